@@ -1,0 +1,1 @@
+"""Resources and decisions. Pure: nothing here reads or writes a server."""

@@ -1,0 +1,76 @@
+"""What rendering takes and gives. `sauropod.render` produces these; everything else only reads them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from sauropod.model.spec import YtsaurusSpec
+
+Manifest = dict[str, Any]
+
+TOKEN_PLACEHOLDER = "<generated-token>"
+"""Stands in a Secret's `stringData` for the token that is generated when the Secret is created."""
+
+
+class Inputs(BaseModel):
+    """Everything that rendering depends on. A revision stores it, so it holds no secret."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    namespace: str
+    spec: YtsaurusSpec
+    cluster_domain: str = "cluster.local"
+    overrides: dict[str, str] = {}
+    """The data of the ConfigMap that `spec.configOverrides` names."""
+
+
+class TaskName(StrEnum):
+    """The scripts that run as Jobs."""
+
+    INIT_CELLS = "init-cells"
+    INIT_CLUSTER = "init-cluster"
+    EXIT_READ_ONLY = "exit-read-only"
+    SIDECAR_USERS = "sidecar-users"
+    USER = "user"
+    OP_ARCHIVE = "op-archive"
+    QT_STATE = "qt-state"
+    QA_STATE = "qa-state"
+    YQL_ENVIRONMENT = "yql-environment"
+    STRAWBERRY_CLUSTER = "strawberry-cluster"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run of a Job. The masters' tasks share one Job name and differ in their script."""
+
+    config_map: Manifest
+    job: Manifest
+    condition: str
+    """The type of the condition that records this task as done, as the upstream operator names it."""
+    reason: str
+    """That condition's reason."""
+
+
+@dataclass(frozen=True)
+class Component:
+    """One group of like servers, or a pseudo-component (the client, log delivery, image heaters) that has none."""
+
+    key: str
+    """Short name and group, unique in the cluster: `ms`, `ms-2`, `dnd-ssd`, `ui`, `strawberry`, `client`."""
+    type: str
+    """The upstream operator's component type: `Master`, `DataNode`, `StrawberryController`, `YtsaurusClient`."""
+    group: str
+    """The node name, proxy role or secondary cell tag; empty for the default group."""
+    field_path: str
+    """Where the spec describes it: `spec.dataNodes[1]`."""
+    objects: list[Manifest]
+    """Its workload (with `spec.replicas`), Services and ConfigMaps."""
+    replicas: int = 0
+    """How many pods run, after `clusterMaintenance`."""
+    min_ready: int = 0
+    """How many of them must be ready for the component to count as ready."""
+    secrets: list[Manifest] = field(default_factory=list)
+    tasks: dict[TaskName, Task] = field(default_factory=dict)

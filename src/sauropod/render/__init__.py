@@ -1,0 +1,1 @@
+"""Turns a spec into Kubernetes objects, server configs and Job scripts. Pure."""

@@ -1,0 +1,1 @@
+"""The local platform: real Kubernetes and Temporal servers, a simulated kubelet and simulated YTsaurus."""

@@ -1,0 +1,1 @@
+"""Deterministic Temporal code: the lifecycle of a cluster and the update flows."""
