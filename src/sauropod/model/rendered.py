@@ -56,7 +56,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Component:
-    """One group of like servers, or a pseudo-component (the client, log delivery, image heaters) that has none."""
+    """One group of like servers, or a pseudo-component (the client, log delivery) that has none."""
 
     key: str
     """Short name and group, unique in the cluster: `ms`, `ms-2`, `dnd-ssd`, `ui`, `strawberry`, `client`."""
