@@ -1,0 +1,17 @@
+"""How long the simulated parts of the sandbox take."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Delays:
+    """Seconds for each kind of simulated work."""
+
+    pod_start: float = 0.0
+    pod_stop: float = 0.0
+    image_pull: float = 0.0
+    job: float = 0.0
+    snapshot: float = 0.0
+    migration: float = 0.0
+    cell_remove: float = 0.0
+    cell_start: float = 0.0
