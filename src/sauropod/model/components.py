@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sauropod.model.spec import (
+    DiscoverySpec,
     InstanceSpec,
     LocationSpec,
     MastersSpec,
@@ -19,7 +20,7 @@ DEFAULT_DELIVERY_PATH = "//sys/admin/logs"
 
 @dataclass(frozen=True)
 class Kind:
-    """What all groups of one kind share. The names are those of the upstream operator, and running clusters bear them."""
+    """What all groups of one kind share. Running clusters bear these names, which are the upstream operator's."""
 
     type: str
     short: str
@@ -85,7 +86,7 @@ _ROWS = (
     Kind("QueueAgent", "qa", "queue-agent", "queueAgents", "queue-agents", 9030, 10030, "//sys/queue_agents/instances"),
     Kind("YqlAgent", "yqla", "yql-agent", "yqlAgents", "yql-agents", 9019, 10019, "//sys/yql_agent/instances"),
     Kind("BundleController", "bc", "bundle-controller", "bundleController", "bundle-controllers", 9025, 10025),
-    Kind("TabletBalancer", "tb", "tablet-balancer", "tabletBalancer", "tablet-balancers", 9024, 10024),
+    Kind("TabletBalancer", "tb", "tablet-balancer", "tabletBalancers", "tablet-balancers", 9024, 10024),
     Kind("UI", "ui", "ui", "ui"),
     Kind("StrawberryController", "strawberry", "strawberry-controller", "strawberry", "strawberry"),
     Kind("YtsaurusClient", "client", "client"),
@@ -134,7 +135,10 @@ def groups(spec: YtsaurusSpec) -> list[Group]:
     for index, cell in enumerate(spec.secondary_masters):
         found.append(Group(master, str(cell.cell_tag), f"spec.secondaryMasters[{index}]", cell))
     for kind in _ROWS:
-        if kind.field and kind is not master:
+        if kind.type == "Discovery" and spec.discovery is None:
+            # Every cluster has these objects, with no pod if the spec asks for none.
+            found += _groups_of(kind, DiscoverySpec(set_hostname_as_fqdn=spec.set_hostname_as_fqdn))
+        elif kind.field and kind is not master:
             found += _groups_of(kind, getattr(spec, _attribute(kind.field)))
     found.append(Group(KINDS["YtsaurusClient"], "", "spec", None))
     if any(log_delivery(spec, group) for group in found):
@@ -186,4 +190,4 @@ def log_delivery(spec: YtsaurusSpec, group: Group) -> LogDelivery | None:
     if not (loggers and image and logs):
         return None
     path = next((each.directory_path for each in settings if each.directory_path), DEFAULT_DELIVERY_PATH)
-    return LogDelivery(image, logs[0].path, path, loggers)
+    return LogDelivery(image, logs[0].path or "", path, loggers)

@@ -1,0 +1,1 @@
+"""Each component's workload, Services, ConfigMaps and Secrets."""
