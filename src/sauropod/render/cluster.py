@@ -1,0 +1,70 @@
+"""From a spec to every object of its cluster."""
+
+from sauropod.model.components import Group, groups
+from sauropod.model.problems import SpecError
+from sauropod.model.rendered import Component, Inputs, Manifest, TaskName
+from sauropod.model.spec import InstanceSpec, StrawberryControllerSpec, YtsaurusSpec
+from sauropod.render.jobs import tasks_for
+from sauropod.render.names import names_for
+from sauropod.render.objects.canonical import canonical
+from sauropod.render.objects.clashes import clashes
+from sauropod.render.objects.secrets import secrets_for
+from sauropod.render.objects.workloads import workload_objects
+from sauropod.render.patches import patch_config_map
+
+_STOPPED_BY = {
+    "Compute": {"ExecNode", "YqlAgent", "StrawberryController"},
+    "Tablets": {"TabletNode", "StrawberryController"},
+}
+_UPDATE_ONLY_TASKS = {TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS}
+
+
+def render_cluster(inputs: Inputs) -> dict[str, Component]:
+    """Every component by its key, the primary masters first. Raises `SpecError` for what cannot be rendered."""
+    components = [_component(inputs, group) for group in groups(inputs.spec)]
+    if problems := clashes(components):
+        raise SpecError(problems)
+    return {component.key: component for component in components}
+
+
+def printable(components: dict[str, Component]) -> list[Manifest]:
+    """The objects that a newly created cluster ends up with. Secrets come without their data."""
+    found: list[Manifest] = []
+    for component in components.values():
+        found += component.objects
+        found += [{key: value for key, value in each.items() if key != "stringData"} for each in component.secrets]
+        for name in TaskName:
+            if name in component.tasks and name not in _UPDATE_ONLY_TASKS:
+                found += [component.tasks[name].config_map, component.tasks[name].job]
+    return list({(each["kind"], each["metadata"]["name"]): each for each in found}.values())
+
+
+def _component(inputs: Inputs, group: Group) -> Component:
+    names, replicas = names_for(inputs, group), _replicas(inputs.spec, group)
+    objects = [] if group.spec is None else workload_objects(names, group, replicas)
+    if group.type == "YtsaurusClient":
+        objects.append(patch_config_map(inputs))
+    wanted = group.spec.min_ready_instance_count if isinstance(group.spec, InstanceSpec) else None
+    return Component(
+        key=group.key,
+        type=group.type,
+        group=group.group,
+        field_path=group.field_path,
+        objects=[canonical(each) for each in objects],
+        replicas=replicas,
+        min_ready=replicas if wanted is None else max(0, min(wanted, replicas)),
+        secrets=[canonical(each) for each in secrets_for(names, group)],
+        tasks=tasks_for(inputs, group),
+    )
+
+
+def _replicas(spec: YtsaurusSpec, group: Group) -> int:
+    shutdown = (spec.cluster_maintenance and spec.cluster_maintenance.shutdown) or ""
+    stopped = (
+        shutdown == "Everything"
+        or (shutdown == "ExceptMasters" and group.type != "Master")
+        or group.type in _STOPPED_BY.get(shutdown, ())
+    )
+    if stopped or group.spec is None:
+        return 0
+    return 1 if isinstance(group.spec, StrawberryControllerSpec) else group.spec.instance_count or 0

@@ -1,0 +1,41 @@
+"""The Secrets that hold the tokens of the cluster's robot users."""
+
+from sauropod.model.components import Group
+from sauropod.model.rendered import TOKEN_PLACEHOLDER, Inputs, Manifest
+from sauropod.model.spec import MastersSpec, YQLAgentSpec
+from sauropod.render import names as n
+from sauropod.render.names import Names
+from sauropod.render.objects.frontends import UI_SECRET_FILE
+from sauropod.render.pods import metadata
+
+_WITH_OWN_USER = {"YtsaurusClient", "Scheduler", "QueryTracker", "QueueAgent", "YqlAgent", "UI", "StrawberryController"}
+
+
+def secrets_for(names: Names, group: Group) -> list[Manifest]:
+    found = [_secret(names, names.secret)] if group.type in _WITH_OWN_USER else []
+    if group.type == "UI":
+        found[0]["stringData"][UI_SECRET_FILE] = f'{{"oauthToken" : "{TOKEN_PLACEHOLDER}"}}'
+    elif group.type == "Timbertruck":
+        found.append(_secret(names, n.user_secret(n.TIMBERTRUCK_USER)))
+    elif isinstance(group.spec, YQLAgentSpec) and group.spec.dq_engine is not None:
+        found.append(_secret(names, names.sidecar_secret("exec")))
+    elif isinstance(group.spec, MastersSpec) and group.spec.hydra_persistence_uploader is not None:
+        found.append(_uploader_secret(names.inputs))
+    return found
+
+
+def _secret(names: Names, name: str) -> Manifest:
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": metadata(names, name),
+        "type": "Opaque",
+        "stringData": {n.TOKEN_KEY: TOKEN_PLACEHOLDER},
+    }
+
+
+def _uploader_secret(inputs: Inputs) -> Manifest:
+    """All cells share this one, so each of them lists the same manifest, labelled as the first that needs it."""
+    cells = [*inputs.spec.secondary_masters, inputs.spec.primary_masters]
+    first = next(cell for cell in cells if cell.hydra_persistence_uploader is not None)
+    return _secret(n.master_names(inputs, first.cell_tag), n.user_secret(n.UPLOADER_USER))
