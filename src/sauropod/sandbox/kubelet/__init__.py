@@ -1,0 +1,144 @@
+"""Stands in for the scheduler, the kubelets and a volume provisioner. It runs no container."""
+
+import asyncio
+import ipaddress
+import itertools
+import logging
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from sauropod.sandbox.delays import Delays
+from sauropod.sandbox.kube import ApiError, Kube, Object, path_of
+from sauropod.sandbox.kubelet import nodes, references
+from sauropod.sandbox.kubelet.pod import Pod, has_ended
+from sauropod.sandbox.kubelet.world import World
+from sauropod.sandbox.ytsaurus import Simulator
+
+log = logging.getLogger(__name__)
+
+FIRST_POD_ADDRESS = ipaddress.ip_address("10.128.0.1")
+STORAGE_CLASS = {
+    "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
+    "provisioner": "sauropod.dev/sandbox",
+    "allowVolumeExpansion": True,
+}
+
+
+class Kubelet:
+    def __init__(self, kube: Kube, simulator: Simulator, delays: Callable[[str], Delays]) -> None:
+        self._kube = kube
+        self._world = World(kube, simulator, delays)
+        self._pods: dict[str, Pod] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        """The current work on each pod and claim, by uid."""
+        self._addresses = (str(FIRST_POD_ADDRESS + number) for number in itertools.count())
+
+    async def register(self) -> None:
+        await self._kube.request("POST", "/apis/storage.k8s.io/v1/storageclasses", STORAGE_CLASS)
+        for name, zone in nodes.NODES.items():
+            self._world.nodes[name] = await self._kube.request("POST", "/api/v1/nodes", nodes.node_object(name, zone))
+
+    async def run(self) -> None:
+        handlers: dict[str, Callable[[Object, bool], None]] = {
+            **{f"{kind}s": partial(self._on_referable, kind) for kind in references.KINDS},
+            "persistentvolumeclaims": self._on_claim,
+            "pods": self._on_pod,
+            "nodes": self._on_node,
+            "namespaces": self._on_namespace,
+        }
+        try:
+            async with asyncio.TaskGroup() as watches:
+                for plural, handler in handlers.items():
+                    watches.create_task(self._follow(plural, handler))
+        finally:
+            for task in self._tasks.values():
+                task.cancel()
+            await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+
+    async def _follow(self, plural: str, handler: Callable[[Object, bool], None]) -> None:
+        async for obj, exists in self._kube.follow(f"/api/v1/{plural}"):
+            try:
+                handler(obj, exists)
+            except Exception:
+                log.exception("cannot handle %s %s", plural, obj["metadata"]["name"])
+
+    def _on_pod(self, obj: Object, exists: bool) -> None:
+        uid = obj["metadata"]["uid"]
+        is_new = uid not in self._pods
+        if is_new:
+            self._pods[uid] = Pod(self._world, obj, next(self._addresses))
+        pod = self._pods[uid]
+        was_terminating = not is_new and "deletionTimestamp" in pod.obj["metadata"]
+        pod.obj = obj
+        if not exists:
+            del self._pods[uid]
+            self._cancel(uid)
+            self._world.simulator.pod_stopped(obj)
+        elif "deletionTimestamp" in obj["metadata"]:
+            if not was_terminating:
+                self._begin(obj, pod.terminate)
+                self._world.simulator.pod_stopped(obj)
+        elif has_ended(obj):
+            self._cancel(uid)
+            self._world.simulator.pod_stopped(obj)
+        elif is_new:
+            self._begin(obj, pod.run)
+
+    def _on_node(self, node: Object, exists: bool) -> None:
+        if exists:
+            self._world.nodes[node["metadata"]["name"]] = node
+        else:
+            self._world.nodes.pop(node["metadata"]["name"], None)
+        self._world.nodes_changed.ring()
+
+    def _on_namespace(self, namespace: Object, exists: bool) -> None:
+        if not exists:
+            self._world.forget(namespace["metadata"]["name"])
+
+    def _on_referable(self, kind: str, obj: Object, exists: bool) -> None:
+        key = kind, obj["metadata"]["namespace"], obj["metadata"]["name"]
+        if exists:
+            self._world.keys[key] = references.keys_of(obj)
+            self._world.keys_changed.ring(obj["metadata"]["namespace"])
+        else:
+            self._world.keys.pop(key, None)
+
+    def _on_claim(self, claim: Object, exists: bool) -> None:
+        self._on_referable("persistentvolumeclaim", claim, exists)
+        if not exists:
+            self._cancel(claim["metadata"]["uid"])
+        elif claim["status"].get("capacity") != claim["spec"]["resources"]["requests"]:
+            self._begin(claim, partial(self._provision, claim))
+
+    async def _provision(self, claim: Object) -> None:
+        path, spec, uid = path_of("persistentvolumeclaims", claim), claim["spec"], claim["metadata"]["uid"]
+        status = {"phase": "Bound", "accessModes": spec["accessModes"], "capacity": spec["resources"]["requests"]}
+        if "volumeName" in spec:
+            await self._kube.patch(f"{path}/status", {"metadata": {"uid": uid}, "status": status})
+        else:  # The event of this write brings the claim back here.
+            await self._kube.patch(path, {"metadata": {"uid": uid}, "spec": {"volumeName": f"pvc-{uid}"}})
+
+    def _begin(self, obj: Object, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Replace whatever is being done for the object."""
+
+        async def guarded() -> None:
+            try:
+                await work()
+            except Exception as error:
+                if not _means_gone(error):
+                    log.exception("cannot serve %s/%s", obj["metadata"]["namespace"], obj["metadata"]["name"])
+
+        self._cancel(obj["metadata"]["uid"])
+        self._tasks[obj["metadata"]["uid"]] = asyncio.create_task(guarded())
+
+    def _cancel(self, uid: str) -> None:
+        if task := self._tasks.pop(uid, None):
+            task.cancel()
+
+
+def _means_gone(error: Exception) -> bool:
+    """Whether a write failed because its object is deleted, being deleted or replaced; the watch will say so."""
+    return isinstance(error, ApiError) and (
+        error.status in (404, 409) or "metadata.uid" in str(error) or "being terminated" in str(error)
+    )

@@ -1,0 +1,190 @@
+"""One pod's life, from scheduling to deletion, told in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from sauropod.sandbox.kube import Object, path_of
+from sauropod.sandbox.kubelet import nodes, references
+from sauropod.sandbox.kubelet.status import PodStatus, now, running, terminated, unschedulable, waiting
+from sauropod.sandbox.kubelet.world import World
+
+INIT_JOB_ANNOTATION = "ytsaurus.tech/init-job-reason"
+FIRST_BACK_OFF, LONGEST_BACK_OFF = 10, 300
+
+
+def tag_of(container: Object) -> str:
+    image: str = container["image"]
+    return image.partition("@")[0].rpartition("/")[2].partition(":")[2]
+
+
+def is_missing(container: Object) -> bool:
+    return "missing" in tag_of(container)
+
+
+def has_ended(pod: Object) -> bool:
+    return pod["status"].get("phase") in ("Succeeded", "Failed")
+
+
+class Pod:
+    def __init__(self, world: World, obj: Object, address: str) -> None:
+        self.obj = obj
+        """The pod as last seen by the watch."""
+        self._world = world
+        self._namespace: str = obj["metadata"]["namespace"]
+        self._identity = {"name": obj["metadata"]["name"], "uid": obj["metadata"]["uid"]}
+        self._path = path_of("pods", obj)
+        self._containers: list[Object] = obj["spec"]["containers"]
+        self._init_containers: list[Object] = obj["spec"].get("initContainers", [])
+        self._is_server = obj["spec"]["restartPolicy"] == "Always"
+        self._status = PodStatus(obj["spec"], address, now())
+
+    async def run(self) -> None:
+        node = await self._schedule()
+        await self._wait_for_references()
+        delays = self._world.delays(self._namespace)
+        pulls = (self._world.pull(self._namespace, node, c["image"]) for c in self._init_containers + self._containers)
+        await self._create_containers(max(pulls))
+        if any(map(is_missing, self._init_containers + self._containers)):
+            await self._fail_to_pull()
+            return
+        await self._create_containers(delays.pod_start if self._is_server else delays.job)
+        await (self._serve() if self._is_server else self._complete())
+
+    async def terminate(self) -> None:
+        """Take `pod_stop` to go. As on a real node, the pod may count as ready until it has gone."""
+        grace = self.obj["metadata"].get("deletionGracePeriodSeconds", 0)
+        await asyncio.sleep(min(grace, self._world.delays(self._namespace).pod_stop))
+        if not self._is_server and not has_ended(self.obj):
+            await self._report(self._status.build("Failed", lambda _: terminated(self._status.since, code=143)))
+        options = {"gracePeriodSeconds": 0, "preconditions": {"uid": self._identity["uid"]}}
+        await self._world.kube.request("DELETE", self._path, options)
+
+    async def _schedule(self) -> str:
+        while True:
+            changed = self._world.nodes_changed.next()
+            node: str | None = self.obj["spec"].get("nodeName")
+            if node is None:
+                try:
+                    node = nodes.choose(self.obj, self._world.nodes.values())
+                except nodes.Unschedulable as reason:
+                    await self._report(unschedulable(str(reason)))
+                else:
+                    binding = {"metadata": self._identity, "target": {"kind": "Node", "name": node}}
+                    await self._world.kube.request("POST", f"{self._path}/binding", binding)
+                    self.obj["spec"]["nodeName"] = node
+            if node is not None and node in self._world.nodes:
+                return node
+            await changed.wait()
+
+    async def _wait_for_references(self) -> None:
+        for reference in references.required_by(self.obj["spec"]):
+            reported = None
+            while True:
+                changed = self._world.keys_changed.next(self._namespace)
+                if not (problem := await self._world.problem_with(self._namespace, reference)):
+                    break
+                if problem != reported:
+                    await self._report_absence(reference.volume, reported := problem)
+                await changed.wait()
+
+    async def _report_absence(self, volume: str | None, problem: str) -> None:
+        """A real kubelet explains an environment variable in the status, but a volume only in an event."""
+        if volume is None:
+            await self._report(self._status.initializing(lambda _: waiting("CreateContainerConfigError", problem)))
+            return
+        await self._report(self._status.initializing(self._creating))
+        event = {
+            "metadata": {"generateName": f"{self._identity['name']}."},
+            "involvedObject": {"apiVersion": "v1", "kind": "Pod", "namespace": self._namespace, **self._identity},
+            "type": "Warning",
+            "reason": "FailedMount",
+            "message": f'MountVolume.SetUp failed for volume "{volume}" : {problem}',
+            "source": {"component": "kubelet"},
+            "lastTimestamp": now(),
+        }
+        await self._world.kube.request("POST", f"/api/v1/namespaces/{self._namespace}/events", event)
+
+    def _creating(self, _: Object) -> Object:
+        return waiting("PodInitializing" if self._init_containers else "ContainerCreating")
+
+    async def _create_containers(self, seconds: float) -> None:
+        if seconds:
+            await asyncio.gather(self._report(self._status.initializing(self._creating)), asyncio.sleep(seconds))
+
+    async def _fail_to_pull(self) -> None:
+        def state_of(reason: str, container: Object) -> Object:
+            if not is_missing(container):
+                return self._creating(container)
+            cause = f'failed to pull and unpack image "{container["image"]}": not found'
+            back_off = f'Back-off pulling image "{container["image"]}": ErrImagePull: {cause}'
+            return waiting(reason, cause if reason == "ErrImagePull" else back_off)
+
+        stuck_early = any(map(is_missing, self._init_containers))
+        build = self._status.initializing if stuck_early else partial(self._status.build, "Pending")
+        await self._report(build(partial(state_of, "ErrImagePull")))
+        await asyncio.sleep(1)
+        await self._report(build(partial(state_of, "ImagePullBackOff")))
+
+    async def _serve(self) -> None:
+        simulator = self._world.simulator
+        crashing = next((container for container in self._containers if "crash" in tag_of(container)), None)
+
+        async def start() -> str | None:
+            if crashing:
+                return f"the server of {crashing['image']} crashed at start"
+            return await simulator.pod_started(self.obj)
+
+        await self._restart_until_success(start, crashing or self._containers[0])
+        state, reported = running(now()), None
+        while True:
+            changed = self._world.readiness_changed.next(self._namespace)
+            if (ready := simulator.pod_ready(self.obj)) != reported:
+                await self._report(self._status.build("Running", lambda _: state, ready))
+                reported = ready
+            await changed.wait()
+
+    async def _complete(self) -> None:
+        since, simulator = now(), self._world.simulator
+
+        def output(container: Object) -> Object:
+            command = container.get("command", []) + container.get("args", [])
+            return terminated(since, simulator.container_output(container["image"], command))
+
+        async def run_job() -> str | None:
+            await self._report(self._status.build("Running", lambda _: running(since), ready=True))
+            return await simulator.run_job(self.obj)
+
+        if INIT_JOB_ANNOTATION not in self.obj["metadata"].get("annotations", {}):
+            await self._report(self._status.build("Succeeded", output))
+            return
+        if self.obj["spec"]["restartPolicy"] == "OnFailure":
+            await self._restart_until_success(run_job, self._containers[0])
+        elif (failure := await run_job()) is not None:
+            await self._report(self._status.build("Failed", lambda _: terminated(since, failure, code=1)))
+            return
+        await self._report(self._status.build("Succeeded", lambda _: terminated(since)))
+
+    async def _restart_until_success(self, attempt: Callable[[], Awaitable[str | None]], container: Object) -> None:
+        """A real kubelet's schedule: the first restart comes at once, the others after a doubling pause."""
+        pause = FIRST_BACK_OFF
+
+        def state_of(each: Object) -> Object:
+            if each is not container:
+                return running(self._status.since)
+            where = f"container={container['name']} pod={self._identity['name']}_{self._namespace}"
+            return waiting("CrashLoopBackOff", f"back-off {pause}s restarting failed {where}")
+
+        while (failure := await attempt()) is not None:
+            self._status.last_failure = container["name"], terminated(now(), failure, code=1)
+            if self._status.restarts:
+                await self._report(self._status.build("Running", state_of))
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, LONGEST_BACK_OFF)
+            self._status.restarts += 1
+
+    async def _report(self, status: Object) -> None:
+        # The uid keeps a late write off a newer pod of the same name.
+        await self._world.kube.patch(
+            f"{self._path}/status", {"metadata": {"uid": self._identity["uid"]}, "status": status}, "strategic-merge"
+        )
