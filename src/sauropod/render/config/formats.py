@@ -113,11 +113,9 @@ _YAML_DATE = re.compile(
 
 
 def to_yaml(value: Any) -> str:
-    return str(yaml.serialize(_yaml_node(value), Dumper=_YamlEmitter, allow_unicode=True))
-
-
-class _YamlEmitter(yaml.CBaseDumper):
-    """libyaml, which Go's library is a port of. It infers no types, so `_yaml_node` alone decides what is quoted."""
+    """Go's library is a port of libyaml, less its end marker. The base dumper leaves all quoting to `_yaml_style`."""
+    text: str = yaml.serialize(_yaml_node(value), Dumper=yaml.CBaseDumper, allow_unicode=True)
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
 
 
 def _yaml_node(value: Any) -> yaml.Node:
