@@ -20,6 +20,8 @@ from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
+from sauropod.render.yson import Attributed, Unsigned
+
 NOT_FOUND = 500
 ALREADY_EXISTS = 501
 SNAPSHOT_ALREADY_BUILT = 611
@@ -58,10 +60,6 @@ _ADMIN_COMMANDS = {"build_master_snapshots", "build_snapshot", "master_exit_read
 """These take no mutation id, and their `retry` starts an endless loop on the server."""
 
 _UNSET: Any = object()
-
-
-class Unsigned(int):
-    """A YSON `uint64`, so that a value which is read and written back keeps its type."""
 
 
 class YtFailure(Exception):
@@ -170,8 +168,8 @@ class Yt:
         self, type: str, path: str | None = None, attributes: Mapping[str, Any] | None = None, **params: Any
     ) -> str:
         """Creates a node at `path`, or an object that has none, and gives its id."""
-        given = {key: item for key, item in {"path": path, "attributes": attributes}.items() if item is not None}
-        reply = await self.call("create", type=type, **given, **params)
+        params |= {key: item for key, item in {"path": path, "attributes": attributes}.items() if item is not None}
+        reply = await self.call("create", type=type, **params)
         return str(reply.get("node_id") or reply["object_id"])
 
 
@@ -258,7 +256,14 @@ def _mutation_id(key: str) -> str:
     return "-".join(f"{int.from_bytes(digest[start : start + 4]):x}" for start in range(0, 16, 4))
 
 
+def plain(value: Any) -> Any:
+    """A copy of a value, in the form in which a read would give it."""
+    return _to_plain(_to_yson(value))
+
+
 def _split(node: Any) -> tuple[Any, dict[str, Any]]:
+    if isinstance(node, Attributed):
+        return node.value, node.attributes
     if isinstance(node, dict) and "$value" in node:
         return node["$value"], node.get("$attributes", {})
     return node, {}
@@ -278,6 +283,8 @@ def _to_yson(node: Any) -> Any:
         node = {key: _to_yson(item) for key, item in node.items()}
     elif isinstance(node, list | tuple):
         node = [_to_yson(item) for item in node]
+    elif isinstance(node, str):
+        node = node.encode(errors="surrogateescape") if not node.isascii() else node
     elif isinstance(node, Unsigned):
         node = yson.YsonUint64(node)
     return yson.to_yson_type(node, attributes=_to_yson(attributes)) if attributes else node
@@ -286,26 +293,28 @@ def _to_yson(node: Any) -> Any:
 def _to_plain(node: Any) -> Any:
     from yt import yson
 
-    plain: Any
+    result: Any
     match node:
         case dict():
-            plain = {_to_plain(key): _to_plain(item) for key, item in node.items()}
+            result = {_to_plain(key): _to_plain(item) for key, item in node.items()}
         case list():
-            plain = [_to_plain(item) for item in node]
+            result = [_to_plain(item) for item in node]
         case bytes():
-            plain = node.decode(errors="replace")
+            result = node.decode(errors="surrogateescape")
+        case str():
+            result = str(node)
         case bool() | yson.YsonBoolean():
-            plain = bool(node)
+            result = bool(node)
         case yson.YsonUint64():
-            plain = Unsigned(node)
+            result = Unsigned(node)
         case int():
-            plain = int(node)
+            result = int(node)
         case float():
-            plain = float(node)
+            result = float(node)
         case _:
-            plain = None
+            result = None
     attributes = getattr(node, "attributes", None)
-    return {"$value": plain, "$attributes": _to_plain(attributes)} if attributes else plain
+    return {"$value": result, "$attributes": _to_plain(attributes)} if attributes else result
 
 
 def _is_missing(failure: YtFailure) -> bool:

@@ -1,0 +1,216 @@
+"""Which Jobs each component has. Their names, reasons and ConfigMap keys are the upstream operator's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from sauropod.model.components import Group
+from sauropod.model.rendered import Inputs, TaskName
+from sauropod.model.spec import MastersSpec, YtsaurusSpec
+from sauropod.render import config, yson
+from sauropod.render import names as n
+
+_MAIN = "init-job-script.sh"
+_ARCHIVE_USER = "operation_archivarius"
+_SECONDARY_ROLES = ["cypress_node_host", "chunk_host"]
+_MASTER_SCRIPTS = {
+    "master-cells-initialization.sh": "init-cells.sh",
+    "cluster-initialization.sh": "init-cluster.sh",
+    "sidecar-users.sh": "sidecar-users.sh",
+    "master-enter-read-only.sh": "enter-read-only.sh",
+    "master-exit-read-only.sh": "exit-read-only.sh",
+    **{
+        f"master-cells-{step}.sh": "refuse-cell-change.sh"
+        for step in ("preparation", "wait-registration", "settlement", "completion")
+    },
+}
+
+Settings = Mapping[str, str | Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Credential:
+    """One key of a Secret."""
+
+    secret: str
+    key: str = n.TOKEN_KEY
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """One script, run by one Job."""
+
+    job: str
+    scripts: Mapping[str, str]
+    """Keys of the Job's ConfigMap, each with its file in `scripts/`."""
+    files: Mapping[str, str]
+    """The ConfigMap's config files."""
+    settings: Settings
+    entry: str = _MAIN
+    reason: str = "InitJob"
+    credentials: Mapping[str, Credential] = field(default_factory=dict)
+    """By environment variable."""
+    as_own_user: bool = False
+    """It goes through a proxy, with the component's token."""
+    migration: bool = False
+    """It must never be interrupted, nor run twice at once."""
+    image: str | None = None
+    """Where that is not the image of the component's servers."""
+    condition: str | None = None
+    """Where that is not the Job's own."""
+
+
+Runs = dict[TaskName, Run]
+
+
+def runs_of(inputs: Inputs, group: Group) -> Runs:
+    build = _BY_TYPE.get(group.type)
+    return build(inputs, n.names_for(inputs, group)) if build and not group.group else {}
+
+
+def _native(inputs: Inputs) -> dict[str, str]:
+    return {n.CLIENT_CONFIG_FILE: config.native_client_config(inputs)}
+
+
+def _masters(inputs: Inputs, _: n.Names) -> Runs:
+    spec = inputs.spec
+    uploads = any(cell.hydra_persistence_uploader for cell in (spec.primary_masters, *spec.secondary_masters))
+    media = {location.medium for nodes in spec.data_nodes for location in nodes.locations} - {"default", ""}
+    settings: Settings = {
+        "CLUSTER_NAME": inputs.name,
+        "CLUSTER_CONNECTION": yson.dumps(config.cluster_connection(inputs)),
+        "CELL_DESCRIPTORS": yson.dumps(_cell_descriptors(spec)),
+        "SECONDARY_CELL_TAGS": [str(cell.cell_tag) for cell in spec.secondary_masters if cell.instance_count],
+        "MEDIA": sorted(media),
+        "UPLOADER_USER": n.UPLOADER_USER if uploads else "",
+    }
+    sidecars = {"UPLOADER_TOKEN": Credential(n.user_secret(n.UPLOADER_USER))} if uploads else {}
+    # Optional, because upstream's samples name a Secret that they do not bring, and start without it.
+    admin = {
+        f"ADMIN_{key.upper()}": Credential(spec.admin_credentials.name, key, optional=True)
+        for key in ("login", "password", "token")
+        if spec.admin_credentials and spec.admin_credentials.name
+    }
+    run = Run("default", _MASTER_SCRIPTS, _native(inputs), settings)
+    return {
+        TaskName.INIT_CELLS: replace(
+            run,
+            entry="master-cells-initialization.sh",
+            reason="CellsInitialization",
+            condition="MasterCellsInitialized",
+        ),
+        TaskName.INIT_CLUSTER: replace(
+            run, entry="cluster-initialization.sh", reason="ClusterInitialization", credentials=admin | sidecars
+        ),
+        TaskName.EXIT_READ_ONLY: replace(run, entry="master-exit-read-only.sh", reason="WaitingForMasterExitReadOnly"),
+        TaskName.SIDECAR_USERS: replace(
+            run, entry="sidecar-users.sh", reason="WaitingForSidecarsInitialize", credentials=sidecars
+        ),
+    }
+
+
+def _cell_descriptors(spec: YtsaurusSpec) -> dict[str, object]:
+    """A primary cell without roles is left out, so that the servers' own default holds."""
+
+    def roles(cell: MastersSpec) -> list[str]:
+        return _SECONDARY_ROLES if cell.roles is None else list(cell.roles)
+
+    primary = [] if spec.primary_masters.roles is None else [spec.primary_masters]
+    secondary = [cell for cell in spec.secondary_masters if cell.instance_count]
+    return {str(cell.cell_tag): {"roles": roles(cell)} for cell in primary + secondary}
+
+
+def _user(names: n.Names, user: str, *, job: str = "user", superuser: bool = True) -> Run:
+    settings = {"USER_NAME": user, "SUPERUSER": "yes" if superuser else ""}
+    token = {"USER_TOKEN": Credential(names.secret)}
+    return Run(job, {_MAIN: "user.sh"}, _native(names.inputs), settings, credentials=token)
+
+
+def _migration(inputs: Inputs, job: str, *keys: str) -> Run:
+    settings = {"PROXY": n.http_proxy_address(inputs, headless=True)}
+    scripts = dict.fromkeys(keys, f"{job}.sh")
+    return Run(job, scripts, _native(inputs), settings, entry=keys[0], as_own_user=True, migration=True)
+
+
+def _client(_: Inputs, names: n.Names) -> Runs:
+    return {TaskName.USER: _user(names, n.OPERATOR_USER)}
+
+
+def _ui(_: Inputs, names: n.Names) -> Runs:
+    return {TaskName.USER: _user(names, n.UI_USER, job="default", superuser=False)}
+
+
+def _scheduler(inputs: Inputs, names: n.Names) -> Runs:
+    if not inputs.spec.tablet_nodes:
+        return {}  # the archive is dynamic tables
+    archive = _migration(inputs, "op-archive", "operations-archive-initialization.sh", "operations-archive-update.sh")
+    return {
+        TaskName.USER: _user(names, _ARCHIVE_USER),
+        TaskName.OP_ARCHIVE: replace(archive, reason="InitOperationsArchive"),
+    }
+
+
+def _query_tracker(inputs: Inputs, _: n.Names) -> Runs:
+    trackers = inputs.spec.query_trackers
+    wanted = trackers and trackers.instance_count and inputs.spec.tablet_nodes
+    return {TaskName.QT_STATE: _migration(inputs, "qt-state", _MAIN)} if wanted else {}
+
+
+def _queue_agent(inputs: Inputs, _: n.Names) -> Runs:
+    return {TaskName.QA_STATE: _migration(inputs, "qa-state", _MAIN)} if inputs.spec.tablet_nodes else {}
+
+
+def _yql_agent(inputs: Inputs, names: n.Names) -> Runs:
+    agents = inputs.spec.yql_agents
+    assert agents is not None
+    dq = {} if agents.dq_engine is None else {"DQ_TOKEN": Credential(names.sidecar_secret("exec"))}
+    run = Run(
+        "yql-agent-environment",
+        dict.fromkeys(("yql-agent-initialization.sh", "yql-agent-update.sh"), "yql-environment.sh"),
+        _native(inputs),
+        {
+            "CLUSTER_NAME": inputs.name,
+            "USER_NAME": n.YQL_USER,
+            "DQ_USER": n.YQL_EXEC_USER if dq else "",
+            "ADDRESSES": yson.dumps(names.addresses(agents.instance_count)),
+        },
+        entry="yql-agent-initialization.sh",
+        reason="YQLAgentInit",
+        credentials={"USER_TOKEN": Credential(names.secret)} | dq,
+    )
+    return {TaskName.YQL_ENVIRONMENT: run}
+
+
+def _strawberry(inputs: Inputs, names: n.Names) -> Runs:
+    controller = inputs.spec.strawberry
+    assert controller is not None
+    # Its Service has this name even where other Services have long ones.
+    url = f"http://{names.kind.service}.{inputs.namespace}.svc.{inputs.cluster_domain}:{n.STRAWBERRY_PORT}"
+    file = config.STRAWBERRY_INIT_CLUSTER_FILE
+    return {
+        TaskName.USER: replace(
+            _user(names, n.STRAWBERRY_USER),
+            scripts={_MAIN: "strawberry-user.sh"},
+            settings={"USER_NAME": n.STRAWBERRY_USER, "CONTROLLER_URL": url},
+        ),
+        TaskName.STRAWBERRY_CLUSTER: Run(
+            "cluster",
+            {_MAIN: "strawberry-cluster.sh"},
+            {file: config.strawberry_init_cluster_config(inputs)},
+            {"CONFIG_FILE": file, "CONTROLLER_OPTIONS": ["--log-to-stderr"] if controller.log_to_stderr else []},
+            as_own_user=True,
+            image=controller.image,
+        ),
+    }
+
+
+_BY_TYPE: dict[str, Callable[[Inputs, n.Names], Runs]] = {
+    "Master": _masters,
+    "YtsaurusClient": _client,
+    "UI": _ui,
+    "Scheduler": _scheduler,
+    "QueryTracker": _query_tracker,
+    "QueueAgent": _queue_agent,
+    "YqlAgent": _yql_agent,
+    "StrawberryController": _strawberry,
+}
