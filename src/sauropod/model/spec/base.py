@@ -37,6 +37,11 @@ def field(description: str, default: Any = None, *, schema: dict[str, Any] | Non
     return Field(default, description=description, json_schema_extra=schema, **bounds)
 
 
+def rule(expression: str, message: str) -> dict[str, Any]:
+    """A CEL rule that the API server enforces, to be given as a field's `schema`."""
+    return {"x-kubernetes-validations": [{"rule": expression, "message": message}]}
+
+
 def _checked_quantity(value: str | int) -> str | int:
     parse_quantity(value)
     return value

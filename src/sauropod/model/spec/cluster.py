@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sauropod.model.spec.base import NO_EFFECT, KubernetesObject, LocalObjectReference, SpecModel, field
+from sauropod.model.spec.base import NO_EFFECT, KubernetesObject, LocalObjectReference, SpecModel, field, rule
 from sauropod.model.spec.instance import PodSpec, RPCTransportSpec
 from sauropod.model.spec.logs import TimbertruckSpec, TracingSpec
 from sauropod.model.spec.masters import MasterCachesSpec, MastersSpec
@@ -78,7 +78,11 @@ class CommonSpec(SpecModel):
     use_ipv4: bool = field("Resolve names to IPv4 addresses.", False)
     keep_socket: bool | None = field("Keep the DNS resolver's socket open.")
     force_tcp: bool | None = field("Ask DNS over TCP.")
-    use_short_names: bool = field("Leave the resource's name out of its objects' names; never changes.", True)
+    use_short_names: bool = field(
+        "Leave the resource's name out of its objects' names; never changes.",
+        True,
+        schema=rule("self == oldSelf", "useShortNames cannot change: it would rename every server"),
+    )
     use_porto: bool = field("Isolate jobs with Porto.", False)
     extra_pod_annotations: dict[str, str] = field("Annotations on every object; prefer podAnnotations.", dict)
     config_overrides: LocalObjectReference | None = field("ConfigMap of YSON merged into the servers' configs.")
@@ -104,7 +108,11 @@ class YtsaurusSpec(CommonSpec, PodSpec):
     bootstrap: BootstrapSpec | None = field("Settings applied once, when the cluster is created.")
 
     discovery: DiscoverySpec | None = field("Servers through which the others find their peers.")
-    primary_masters: MastersSpec = field("The master cell that holds the root of Cypress.", ...)
+    primary_masters: MastersSpec = field(
+        "The master cell that holds the root of Cypress.",
+        ...,
+        schema=rule("self.cellTag == oldSelf.cellTag", "cellTag cannot change: it is part of every object's id"),
+    )
     secondary_masters: list[MastersSpec] = field("Further master cells.", list, max_length=48)
     master_caches: MasterCachesSpec | None = field("Caches that take reads off the masters.")
     http_proxies: list[HTTPProxiesSpec] = field("HTTP proxies, by role.", list, schema={"minItems": 1})

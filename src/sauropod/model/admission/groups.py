@@ -1,0 +1,175 @@
+"""Rules about one group of pods: its storage, logs, containers and Service."""
+
+from collections.abc import Collection, Iterator
+
+from sauropod.model.admission.embedded import parse_container, suggestion
+from sauropod.model.admission.names import DNS_LABEL, check_annotations, check_labels
+from sauropod.model.admission.parsing import repeats
+from sauropod.model.components import Group, locations_of
+from sauropod.model.problems import Problem, SpecError
+from sauropod.model.spec import ExecNodesSpec, InstanceSpec, MastersSpec, PodSpec, TCPProxiesSpec, YtsaurusSpec
+from sauropod.model.spec.base import json_name
+
+_LOCATION_TYPES = (
+    "ChunkStore",
+    "ChunkCache",
+    "Slots",
+    "Logs",
+    "MasterChangelogs",
+    "MasterSnapshots",
+    "ImageCache",
+    "JobProxyLogs",
+    "InitJobLogs",
+)
+_NEEDED_LOCATIONS = {
+    "Master": ("MasterChangelogs", "MasterSnapshots"),
+    "DataNode": ("ChunkStore",),
+    "ExecNode": ("ChunkCache", "Slots"),
+}
+_SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
+_DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+_OPERATOR_VOLUMES = frozenset(
+    {
+        "config",
+        "config-template",
+        "config-containerd",
+        "config-crio",
+        "image-pull-secret",
+        "ca-bundle",
+        "ca-root-bundle",
+    }
+    | {"https-secret", "rpc-secret", "bus-secret", "bus-client-secret", "yql-agent-secret", "yql-agent-exec-secret"}
+)
+_MAX_PORT = 65535
+_PORTS = ("monitoring_port", "http_port", "https_port", "http_node_port", "https_node_port", "node_port", "min_port")
+# Configs list some groups' pods one by one, so a slip of the finger in a count could exhaust the worker's memory.
+_HIGHEST = {"instance_count": 100_000, **dict.fromkeys(_PORTS, _MAX_PORT)}
+LOOSELY_CHECKED = frozenset({"MasterCache", "KafkaProxy", "CypressProxy", "BundleController", "TabletBalancer"})
+"""The upstream webhook skips these kinds' paths and TLS. A cluster that runs under it must stay admissible."""
+
+
+def check_choice(path: str, value: str | None, known: Collection[str]) -> Iterator[Problem]:
+    if value and value not in known:
+        yield Problem(path, f"unknown value {value!r}{suggestion(value, known)}")
+
+
+def check_pod(path: str, pod: PodSpec) -> Iterator[Problem]:
+    yield from check_labels(f"{path}.podLabels", pod.pod_labels)
+    yield from check_labels(f"{path}.nodeSelector", pod.node_selector)
+    yield from check_annotations(f"{path}.podAnnotations", pod.pod_annotations)
+    yield from check_choice(f"{path}.dnsPolicy", pod.dns_policy, _DNS_POLICIES)
+
+
+def check_group(spec: YtsaurusSpec, group: Group) -> Iterator[Problem]:
+    path, instance = group.field_path, group.spec
+    if instance is None:
+        return
+    yield from check_pod(path, instance)
+    yield from check_choice(f"{path}.serviceType", getattr(instance, "service_type", None), _SERVICE_TYPES)
+    yield from _numbers(path, instance)
+    if not isinstance(instance, InstanceSpec):
+        return
+    yield from _locations(path, instance, _NEEDED_LOCATIONS.get(group.type, ()))
+    yield from _volumes(path, instance)
+    yield from _structured_loggers(path, instance)
+    yield from _log_delivery(path, instance, spec)
+    if group.type not in LOOSELY_CHECKED:
+        yield from _paths(path, instance)
+        if instance.enable_anti_affinity is not None:
+            yield Problem(f"{path}.enableAntiAffinity", "is no longer supported; use affinity.podAntiAffinity")
+    if isinstance(instance, MastersSpec | ExecNodesSpec):
+        yield from _containers(f"{path}.sidecars", instance.sidecars)
+    if isinstance(instance, ExecNodesSpec):
+        yield from _containers(f"{path}.initContainers", instance.init_containers)
+
+
+def _numbers(path: str, pod: PodSpec) -> Iterator[Problem]:
+    for attribute, highest in _HIGHEST.items():
+        if not 0 <= (getattr(pod, attribute, None) or 0) <= highest:
+            yield Problem(f"{path}.{json_name(attribute)}", f"must be between 0 and {highest}")
+    if isinstance(pod, TCPProxiesSpec) and not 0 <= pod.port_count <= _MAX_PORT + 1 - pod.min_port:
+        yield Problem(f"{path}.portCount", f"must give ports from minPort up to at most {_MAX_PORT}")
+
+
+def _locations(path: str, instance: InstanceSpec, needed: tuple[str, ...]) -> Iterator[Problem]:
+    for at, location in enumerate(instance.locations):
+        yield from check_choice(f"{path}.locations[{at}].locationType", location.location_type, _LOCATION_TYPES)
+        for key, value in (("locationType", location.location_type), ("path", location.path)):
+            if not value:
+                yield Problem(f"{path}.locations[{at}].{key}", "is required")
+    for location_type in needed:
+        if not locations_of(instance, location_type):
+            yield Problem(f"{path}.locations", f"needs a location of type {location_type}")
+
+
+def _volumes(path: str, instance: InstanceSpec) -> Iterator[Problem]:
+    volumes = {f"{path}.volumes[{at}].name": each.get("name", "") for at, each in enumerate(instance.volumes)}
+    claims = {
+        f"{path}.volumeClaimTemplates[{at}].metadata.name": each.get("metadata", {}).get("name", "")
+        for at, each in enumerate(instance.volume_claim_templates)
+    }
+    # A claim may share a volume's name: the StatefulSet controller lets the claim win.
+    for names in (volumes, claims):
+        yield from repeats(names.items())
+        for where, name in names.items():
+            if not DNS_LABEL.fullmatch(name):
+                yield Problem(where, "must be a name of lower-case letters, digits and '-'")
+    known = [*volumes.values(), *claims.values()]
+    for at, mount in enumerate(instance.volume_mounts):
+        name = mount.get("name", "")
+        if name not in known and name not in _OPERATOR_VOLUMES:
+            message = f"{name!r} is in neither volumes nor volumeClaimTemplates{suggestion(name, known)}"
+            yield Problem(f"{path}.volumeMounts[{at}].name", message)
+
+
+def _within(path: str, directory: str) -> bool:
+    return f"{path}/".startswith(f"{directory}/")
+
+
+def _paths(path: str, instance: InstanceSpec) -> Iterator[Problem]:
+    mounts = [mount.get("mountPath", "") for mount in instance.volume_mounts]
+    for at, mount in enumerate(mounts):
+        where = f"{path}.volumeMounts[{at}].mountPath"
+        if mount.endswith("/"):
+            yield Problem(where, "must not end in '/'")
+        if hidden := next((earlier for earlier in mounts[:at] if _within(earlier, mount)), None):
+            yield Problem(where, f"{mount!r} would hide {hidden!r}, which is mounted before it")
+    for at, location in enumerate(instance.locations):
+        where = f"{path}.locations[{at}].path"
+        if location.path and location.path.endswith("/"):
+            yield Problem(where, "must not end in '/'")
+        if location.path and not any(_within(location.path, mount) for mount in mounts):
+            yield Problem(where, f"{location.path!r} is not inside any of the volumeMounts")
+
+
+def _structured_loggers(path: str, instance: InstanceSpec) -> Iterator[Problem]:
+    for at, logger in enumerate(instance.structured_loggers):
+        where, chosen = f"{path}.structuredLoggers[{at}]", logger.categories_filter
+        if (logger.category is None) == (chosen is None):
+            yield Problem(where, "needs exactly one of category and categoriesFilter")
+        if logger.category == "":
+            yield Problem(f"{where}.category", "must not be empty")
+        if chosen and not (chosen.type and chosen.values):
+            yield Problem(f"{where}.categoriesFilter", "needs both type and values")
+
+
+def _log_delivery(path: str, instance: InstanceSpec, spec: YtsaurusSpec) -> Iterator[Problem]:
+    own = instance.timbertruck if isinstance(instance, MastersSpec) else None
+    if own is None and not any(logger.enable_delivery for logger in instance.structured_loggers):
+        return
+    if not any(settings and settings.image for settings in (own, spec.timbertruck)):
+        yield Problem(f"{path if own else 'spec'}.timbertruck.image", f"is required to deliver the logs of {path}")
+    if not instance.structured_loggers:
+        yield Problem(f"{path}.structuredLoggers", "is required with timbertruck, which delivers these logs")
+    if not locations_of(instance, "Logs"):
+        yield Problem(f"{path}.locations", "needs a location of type Logs to deliver logs from")
+
+
+def _containers(path: str, texts: list[str]) -> Iterator[Problem]:
+    names = {}
+    for at, text in enumerate(texts):
+        try:
+            names[f"{path}[{at}].name"] = parse_container(text, f"{path}[{at}]")["name"]
+        except SpecError as error:
+            yield from error.problems
+    yield from repeats(names.items())
