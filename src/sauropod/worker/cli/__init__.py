@@ -10,7 +10,7 @@ import typer
 
 from sauropod.model.errors import UserError
 from sauropod.model.problems import SpecError
-from sauropod.worker.cli import render
+from sauropod.worker.cli import render, sandbox
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -25,6 +25,7 @@ def sauropod() -> None:
 
 
 app.command()(render.render)
+app.command()(sandbox.sandbox)
 
 
 def main() -> None:
