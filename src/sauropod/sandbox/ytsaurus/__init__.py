@@ -1,55 +1,123 @@
 """A strict stand-in for YTsaurus's servers, whose state follows the pods that the kubelet reports."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 from aiohttp import web
+from yt.yson import YsonError
 
 from sauropod.sandbox.delays import Delays
+from sauropod.sandbox.ytsaurus.api import NATIVE_TOKEN, Api
+from sauropod.sandbox.ytsaurus.cluster import Cluster
+from sauropod.sandbox.ytsaurus.jobs import Job
+from sauropod.sandbox.ytsaurus.pods import Pod, Reader, container_output
+from sauropod.sandbox.ytsaurus.servers import LISTS
 
-Reader = Callable[[str, str], Awaitable[dict[str, str] | None]]
+__all__ = ["NATIVE_TOKEN", "NATIVE_URL", "PROXY_URL", "Reader", "Simulator"]
 
+# The official clients keep only a URL's host and port. Their requests reach the root, where the token selects the
+# cluster; NATIVE_TOKEN selects the native driver there.
 PROXY_URL = "{base}/proxy/{{namespace}}/{{name}}"
-"""`PROXY_URL.format(base="http://127.0.0.1:PORT")` is the value of SAUROPOD_YT_PROXY."""
 NATIVE_URL = "{base}/native/{{namespace}}/{{name}}"
 
 
 class Simulator:
-    """Readers return decoded data. Pods are raw dicts; pods that are not YTsaurus's are ignored and ready."""
+    """Readers return decoded data. Pods are raw dicts; those that run no YTsaurus server are ignored, and ready."""
 
-    def __init__(self, delays: Callable[[str], Delays], read_secret: Reader, read_config_map: Reader) -> None: ...
+    def __init__(self, delays: Callable[[str], Delays], read_secret: Reader, read_config_map: Reader) -> None:
+        self._delays = delays
+        self._read_secret = read_secret
+        self._read_config_map = read_config_map
+        self._clusters: dict[tuple[str, str], Cluster] = {}
+        self._callbacks: list[Callable[[str], None]] = []
+        self._starting: set[str] = set()
+
+    def _cluster(self, namespace: str, name: str) -> Cluster:
+        def announce() -> None:
+            for callback in self._callbacks:
+                callback(namespace)
+
+        if (namespace, name) not in self._clusters:
+            self._clusters[namespace, name] = Cluster(name, lambda: self._delays(namespace), announce)
+        return self._clusters[namespace, name]
+
+    @staticmethod
+    def _is_server(pod: Pod) -> bool:
+        known = pod.kind == "master" or pod.kind in LISTS
+        return known and bool(pod.cluster) and not pod.label("app.kubernetes.io/name").endswith("-init-job")
 
     async def pod_started(self, pod: dict[str, Any]) -> str | None:
         """A server's container starts. Returns the message with which it crashes, if it does."""
-        return None
+        server = Pod(pod)
+        if not self._is_server(server):
+            return None
+        self._starting.add(server.uid)
+        try:
+            config = await server.config(self._read_config_map)
+            # The pod may have been stopped while its config was read.
+            return self._start(server, config) if server.uid in self._starting else None
+        except (LookupError, ValueError, YsonError) as error:
+            return f"Error loading the config: {error}"
+        finally:
+            self._starting.discard(server.uid)
+
+    def _start(self, pod: Pod, config: dict[str, Any]) -> str | None:
+        cluster, crash = self._cluster(pod.namespace, pod.cluster), None
+        cluster.ledger.confirm()
+        if pod.kind == "master":
+            crash = cluster.masters.start(pod, config)
+            cluster.readiness_changed()
+        else:
+            cluster.servers.start(pod, config)
+        cluster.ledger.note(f"pod {pod.name} {'crashed' if crash else 'started'}")
+        cluster.changed()
+        return crash
 
     def pod_ready(self, pod: dict[str, Any]) -> bool:
         """Whether a started pod passes its readiness probe. Ask again after each `on_change`."""
-        return True
+        server = Pod(pod)
+        cluster = self._clusters.get((server.namespace, server.cluster))
+        if cluster is None or not self._is_server(server) or server.kind == "master":
+            return True
+        return cluster.servers.ready(server)
 
     def on_change(self, callback: Callable[[str], None]) -> None:
         """Calls back with the namespace whenever a pod's readiness may have changed."""
+        self._callbacks.append(callback)
 
     def pod_stopped(self, pod: dict[str, Any]) -> None:
         """A pod's termination begins. Safe to repeat, and for pods that never started."""
+        server = Pod(pod)
+        self._starting.discard(server.uid)
+        cluster = self._clusters.get((server.namespace, server.cluster))
+        if cluster and (cluster.masters.stop(server) or cluster.servers.stop(server)):
+            cluster.ledger.note(f"pod {server.name} stopped")
+            cluster.changed()
 
     async def run_job(self, pod: dict[str, Any]) -> str | None:
         """Has the effect of an init Job's pod. Returns its failure message. Cancel it when the pod is deleted."""
-        return None
+        job = Pod(pod)
+        if not job.cluster or not job.label("app.kubernetes.io/name").endswith("-init-job"):
+            return None
+        return await Job(self._cluster(job.namespace, job.cluster), job, self._read_secret, self._read_config_map).run()
 
     def container_output(self, image: str, command: list[str]) -> str:
         """What the command would print."""
-        return ""
+        return container_output(image, command)
 
     def forget(self, namespace: str, name: str | None = None) -> None:
         """Drops a cluster, or all those of a namespace."""
+        for key in [key for key in self._clusters if key[0] == namespace and name in (None, key[1])]:
+            self._clusters.pop(key).close()
 
     def app(self) -> web.Application:
         """Routes /proxy/NS/NAME/..., /native/NS/NAME/..., /api..., /hosts and /ping; add your own to it."""
-        return web.Application()
+        return Api(self._clusters).app()
 
     def report(self, namespace: str, name: str) -> dict[str, Any] | None:
-        return None
+        cluster = self._clusters.get((namespace, name))
+        return cluster.report() if cluster else None
 
     def configure(self, namespace: str, name: str, settings: dict[str, Any]) -> None:
-        """Raises ValueError for a bad setting. The cluster need not exist yet."""
+        """Sets the named `Conditions` and keeps the rest. Raises ValueError. The cluster need not exist yet."""
+        self._cluster(namespace, name).configure(settings)

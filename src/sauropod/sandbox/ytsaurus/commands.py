@@ -1,0 +1,366 @@
+"""The commands of API v4, and the checks that stand before each kind of them."""
+
+import copy
+import inspect
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sauropod.sandbox.ytsaurus.cluster import Cluster
+from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.formats import split
+from sauropod.sandbox.ytsaurus.objects import create_object, new_node
+from sauropod.sandbox.ytsaurus.security import sha256
+
+MUTATION_RETENTION_SECONDS = 300
+Kind = Literal["read", "mutation", "admin", "batch"]
+
+
+@dataclass
+class Call:
+    cluster: Cluster
+    user: str
+    parameters: dict[str, Any]
+    data: Any = None
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.parameters:
+            raise YtError(Code.GENERIC, f"Missing required parameter /{name}")
+        return split(self.parameters[name])[0]
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        return self.parameters.get(name, default) in (True, "true")
+
+    @property
+    def path(self) -> str:
+        return str(self["path"]) if "path" in self.parameters else ""
+
+    @property
+    def attribute_names(self) -> list[str]:
+        names = self.parameters.get("attributes") or []
+        return list(names.get("keys", []) if isinstance(names, dict) else names)
+
+    def wrap(self, value: Any) -> Any:
+        return value if self.flag("return_only_value") else {"value": value}
+
+
+Handler = Callable[[Call], Any]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    kind: Kind
+    handler: Handler
+    takes_input: bool
+    deduplicated: bool
+
+    @property
+    def method(self) -> str:
+        return "PUT" if self.takes_input else "GET" if self.kind == "read" else "POST"
+
+    def descriptor(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "input_type": "structured" if self.takes_input else "null",
+            "output_type": "structured",
+            "is_volatile": self.kind != "read",
+            "is_heavy": False,
+        }
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(kind: Kind, *, takes_input: bool = False, deduplicated: bool = True) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        name = handler.__name__.strip("_")
+        COMMANDS[name] = Command(name, kind, handler, takes_input, deduplicated and kind == "mutation")
+        return handler
+
+    return register
+
+
+async def execute(spec: Command, call: Call) -> Any:
+    cluster = call.cluster
+    mutation_id = call.parameters.get("mutation_id") if spec.deduplicated else None
+    try:
+        _admit(spec, call)
+        if mutation_id and _remembers(cluster, mutation_id):
+            if not call.flag("retry"):
+                raise YtError(Code.GENERIC, 'Duplicate request is not marked as "retry"')
+            return cluster.replies[mutation_id][1]
+        result = spec.handler(call)
+        if inspect.isawaitable(result):
+            result = await result
+    except (KeyError, TypeError, AttributeError) as error:
+        raise YtError(Code.GENERIC, f"Invalid parameters for {spec.name}: {error!r}") from error
+    finally:
+        if spec.kind in ("mutation", "admin"):
+            cluster.changed()
+    result = {} if result is None else result
+    if mutation_id:
+        cluster.replies[mutation_id] = time.monotonic(), result
+    return result
+
+
+def _admit(spec: Command, call: Call) -> None:
+    masters, security = call.cluster.masters, call.cluster.security
+    if spec.kind == "admin":
+        if not security.is_superuser(call.user):
+            raise YtError(Code.DENIED, f'User "{call.user}" may not run {spec.name}')
+        return
+    masters.require_leaders()
+    unsynced = call.flag("suppress_upstream_sync") and call.flag("suppress_transaction_coordinator_sync")
+    needs_sync = spec.kind == "read" and len(masters.cells) > 1 and not unsynced
+    if masters.read_only and (spec.kind == "mutation" or needs_sync):
+        raise YtError(
+            Code.UNAVAILABLE, "Error committing mutation", YtError(Code.READ_ONLY, "Read-only mode is active")
+        )
+    if spec.kind != "batch":
+        path = call.path or call.parameters.get("link_path") or "//sys"
+        security.require(call.user, "read" if spec.kind == "read" else "write", split(path)[0])
+
+
+def _remembers(cluster: Cluster, mutation_id: str) -> bool:
+    replies, horizon = cluster.replies, time.monotonic() - MUTATION_RETENTION_SECONDS
+    while replies and replies[oldest := next(iter(replies))][0] < horizon:
+        del replies[oldest]
+    return mutation_id in replies
+
+
+@command("batch")
+async def execute_batch(call: Call) -> Any:
+    results = []
+    for request in call["requests"]:
+        inner = Call(call.cluster, call.user, request["parameters"], request.get("input"))
+        try:
+            results.append({"output": copy.deepcopy(await execute(COMMANDS[request["command"]], inner))})
+        except YtError as error:
+            results.append({"error": error.tree()})
+    return {"results": results}
+
+
+# Cypress
+
+
+@command("read")
+def get(call: Call) -> Any:
+    return call.wrap(call.cluster.tree.get(call["path"], call.attribute_names))
+
+
+@command("read")
+def list_(call: Call) -> Any:
+    return call.wrap(call.cluster.tree.list(call["path"], call.attribute_names))
+
+
+@command("read")
+def exists(call: Call) -> Any:
+    return {"value": call.cluster.tree.exists(call["path"])}
+
+
+@command("mutation", takes_input=True)
+def set_(call: Call) -> None:
+    call.cluster.tree.set(call["path"], call.data, recursive=call.flag("recursive"), user=call.user)
+
+
+@command("mutation", takes_input=True)
+def multiset_attributes(call: Call) -> None:
+    for name, value in call.data.items():
+        separator = "" if call.path.endswith("@") else "/"
+        call.cluster.tree.set(call["path"] + separator + name, value, user=call.user)
+
+
+@command("mutation")
+def remove(call: Call) -> None:
+    call.cluster.tree.remove(
+        call["path"], recursive=call.flag("recursive", True), force=call.flag("force"), user=call.user
+    )
+
+
+def _attach(call: Call, path: str, node: Node) -> Any:
+    flags = {name: call.flag(name) for name in ("recursive", "ignore_existing", "force")}
+    return {"node_id": call.cluster.tree.create(path, node, **flags).id}
+
+
+@command("mutation")
+def create(call: Call) -> Any:
+    attributes = call.parameters.get("attributes") or {}
+    if call.path:
+        return _attach(call, call.path, new_node(call["type"], attributes))
+    return {"object_id": create_object(call.cluster, call["type"], attributes, call.flag("ignore_existing")).id}
+
+
+@command("mutation")
+def link(call: Call) -> Any:
+    call.cluster.tree.node(call["target_path"])
+    return _attach(call, call["link_path"], Node("link", {"target_path": call["target_path"]}))
+
+
+# Dynamic tables
+
+
+@command("mutation")
+def mount_table(call: Call) -> None:
+    table = call.cluster.tree.node(call["path"]).attributes
+    if not table.get("dynamic"):
+        raise YtError(Code.GENERIC, "Cannot mount a static table")
+    bundle = call.cluster.cells.bundles[table["tablet_cell_bundle"]]
+    if not any(cell.up for cell in bundle.cells.values()):
+        raise YtError(Code.GENERIC, f'No healthy tablet cells in bundle "{bundle.name}"')
+    table["tablet_state"] = "frozen" if call.flag("freeze") else "mounted"
+
+
+@command("mutation")
+def unmount_table(call: Call) -> None:
+    call.cluster.tree.node(call["path"]).attributes["tablet_state"] = "unmounted"
+
+
+# Users
+
+
+@command("read")
+def get_current_user(call: Call) -> Any:
+    return {"user": call.user}
+
+
+@command("mutation")
+def add_member(call: Call) -> None:
+    call.cluster.security.add_member(call["group"], call["member"])
+
+
+@command("mutation")
+def remove_member(call: Call) -> None:
+    call.cluster.security.remove_member(call["group"], call["member"])
+
+
+@command("read")
+def check_permission(call: Call) -> Any:
+    security = call.cluster.security
+    if security.safe_mode:
+        raise YtError(Code.SAFE_MODE, "Access denied: cluster is in safe mode")
+    security.user(call["user"])
+    call.cluster.tree.node(call["path"])
+    return {"action": "allow" if security.permits(call["user"], call["permission"], call["path"]) else "deny"}
+
+
+@command("mutation", deduplicated=False)
+def set_user_password(call: Call) -> None:
+    user = call.cluster.security.user(call["user"]).attributes
+    user["password_salt"] = secrets.token_hex(16)
+    user["hashed_password"] = sha256(user["password_salt"] + call["new_password_sha256"])
+    user["password_revision"] = user.get("password_revision", 0) + 1
+
+
+@command("mutation", deduplicated=False)
+def issue_token(call: Call) -> Any:
+    call.cluster.security.user(call["user"])
+    token = f"ytct-{secrets.token_hex(2)}-{secrets.token_hex(16)}"
+    call.cluster.security.add_token(call["user"], sha256(token))
+    return token
+
+
+# Masters
+
+
+@command("admin")
+async def build_master_snapshots(call: Call) -> Any:
+    masters = call.cluster.masters
+    if call.flag("retry"):
+        await call.cluster.until(lambda: masters.led)
+    masters.require_leaders()
+    cells = list(masters.cells.values())
+    ids = await masters.snapshot(
+        cells, read_only=call.flag("set_read_only"), wait=call.flag("wait_for_snapshot_completion")
+    )
+    return [{"cell_id": cell.id, "snapshot_id": each} for cell, each in zip(cells, ids, strict=True)]
+
+
+@command("admin")
+async def build_snapshot(call: Call) -> Any:
+    cell = call.cluster.masters.cell(call["cell_id"])
+    if cell.sealed:
+        raise YtError(Code.SNAPSHOT_BUILT, f"The requested read-only snapshot {cell.snapshot_id} is already built")
+    ids = await call.cluster.masters.snapshot(
+        [cell], read_only=call.flag("set_read_only"), wait=call.flag("wait_for_snapshot_completion")
+    )
+    return {"snapshot_id": ids[0]}
+
+
+@command("admin")
+async def master_exit_read_only(call: Call) -> None:
+    if call.flag("retry"):
+        await call.cluster.until(lambda: call.cluster.masters.led)
+    call.cluster.masters.exit_read_only()
+
+
+@command("admin")
+def exit_read_only(call: Call) -> None:
+    call.cluster.masters.cell(call["cell_id"]).exit_read_only()
+
+
+@command("admin")
+def get_master_consistent_state(call: Call) -> Any:
+    cluster = call.cluster
+    cluster.masters.require_leaders()
+    return [
+        {"cell_id": cell.id, "sequence_number": cell.snapshot_id, "segment_id": cell.snapshot_id}
+        for cell in cluster.masters.cells.values()
+    ]
+
+
+@command("admin")
+def switch_leader(call: Call) -> None:
+    """Replies as the election starts: the caller must watch for the new leader."""
+    cell, address = call.cluster.masters.cell(call["cell_id"]), call["new_leader_address"]
+    cell.require_leader()
+    if address not in cell.running or not cell.peers.get(address):
+        raise YtError(Code.UNAVAILABLE, f"{address} is not an active voting peer of master cell {cell.tag}")
+    if address != cell.leader:
+        cell.elect(address)
+
+
+# Maintenance
+
+
+@command("mutation", deduplicated=False)
+def add_maintenance(call: Call) -> Any:
+    servers = call.cluster.servers
+    ids = {
+        server.address: servers.add_request(server, call["type"], call["comment"], call.user)
+        for server in servers.targets(call["component"], call["address"])
+    }
+    return ids if call.flag("supports_per_target_response") else {"id": next(iter(ids.values()))}
+
+
+@command("mutation", deduplicated=False)
+def remove_maintenance(call: Call) -> Any:
+    given = call.parameters
+    ids = [given["id"]] if "id" in given else given.get("ids")
+    user = call.user if call.flag("mine") else given.get("user")
+    if call.flag("all") == bool(ids or user or given.get("type")):
+        raise YtError(Code.GENERIC, 'Either "all" or at least one of "id", "ids", "type", "user", "mine" is required')
+    removed = {}
+    for server in call.cluster.servers.targets(call["component"], call["address"]):
+        chosen = {
+            key: request["type"]
+            for key, request in server.requests.items()
+            if (not ids or key in ids)
+            and user in (None, request["user"])
+            and given.get("type") in (None, request["type"])
+        }
+        call.cluster.servers.remove_requests(server, list(chosen), call.user)
+        removed[server.address] = Counter(chosen.values())
+    if call.flag("supports_per_target_response"):
+        return {address: dict(counts) for address, counts in removed.items()}
+    return dict(sum(removed.values(), Counter[str]()))
+
+
+@command("read")
+def discover_proxies(call: Call) -> Any:
+    kind, role = call.parameters.get("type", "rpc"), call.parameters.get("role", "default")
+    return {"proxies": [proxy.address for proxy in call.cluster.servers.live(f"{kind}-proxy") if proxy.role == role]}

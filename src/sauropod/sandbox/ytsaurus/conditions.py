@@ -1,0 +1,56 @@
+"""Trouble that a test asks for from outside."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+CHUNK_COUNTERS = (
+    "lost_chunks",
+    "lost_vital_chunks",
+    "quorum_missing_chunks",
+    "parity_missing_chunks",
+    "data_missing_chunks",
+    "unsafely_placed_chunks",
+    "underreplicated_chunks",
+)
+
+
+class Fault(BaseModel):
+    """Strikes once: the `nth` write through the proxy, of those whose command and path match."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    effect: Literal["fail", "lose_reply"]
+    nth: PositiveInt = 1
+    command: str | None = None
+    path: str = ""
+
+
+class Conditions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    lost_chunks: NonNegativeInt = 0
+    lost_vital_chunks: NonNegativeInt = 0
+    quorum_missing_chunks: NonNegativeInt = 0
+    parity_missing_chunks: NonNegativeInt = 0
+    data_missing_chunks: NonNegativeInt = 0
+    unsafely_placed_chunks: NonNegativeInt = 0
+    underreplicated_chunks: NonNegativeInt = 0
+    unhealthy_bundles: list[str] = []
+    failing_snapshots: NonNegativeInt = 0
+    bundle_controller: bool = False
+    stuck_cell_removal: bool = False
+    exec_jobs: dict[str, NonNegativeFloat] = {}
+    failing_jobs: list[str] = []
+    faults: list[Fault] = []
+
+    def strike(self, command: str, path: str) -> str | None:
+        """Counts a write against the faults, and returns the effect of the one that is due."""
+        matching = [fault for fault in self.faults if fault.command in (None, command) and fault.path in path]
+        for fault in matching:
+            fault.nth = max(fault.nth - 1, 0)
+        due = next((fault for fault in matching if fault.nth == 0), None)
+        if due is None:
+            return None
+        self.faults.remove(due)
+        return due.effect

@@ -1,0 +1,193 @@
+"""Init Jobs, modelled by their effect. The Job's name and its reason say which script would run."""
+
+import asyncio
+import copy
+import re
+
+from sauropod.sandbox.ytsaurus.cluster import Cluster
+from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.objects import create_object
+from sauropod.sandbox.ytsaurus.pods import Pod, Reader, reign
+from sauropod.sandbox.ytsaurus.security import sha256
+
+ROBOTS = {
+    "client": "robot-ytsaurus-k8s-operator",
+    "scheduler": "operation_archivarius",
+    "ui": "robot-ui",
+    "strawberry-controller": "robot-strawberry-controller",
+    "yql-agent": "yql_agent",
+    "query-tracker": "query_tracker",
+    "queue-agent": "queue_agent",
+    "timbertruck": "robot-timbertruck",
+    "chyt": "chyt_releaser",
+    "spyt": "spyt_releaser",
+}
+ORDINARY_ROBOTS = ("ui", "timbertruck")
+UPLOADER = "robot-hydra-persistence-uploader"
+MIGRATIONS = {
+    "op-archive": "//sys/operations_archive",
+    "qt-state": "//sys/query_tracker",
+    "qa-state": "//sys/queue_agents",
+}
+# What the master's Job does for each reason, in order.
+MASTER_STEPS = {
+    "CellsInitialization": ("assign_roles", "snapshot"),
+    "ClusterInitialization": ("exit_read_only", "initialize", "add_sidecar_users"),
+    "WaitingForSidecarsInitialize": ("exit_read_only", "add_sidecar_users"),
+    "WaitingForSnapshots": ("snapshot",),
+    "WaitingForMasterEnterReadOnly": ("snapshot",),
+    "WaitingForMasterCellsEnterReadOnly": ("snapshot",),
+    "WaitingForMasterExitReadOnly": ("exit_read_only",),
+    "WaitingForMasterCellsExitReadOnly": ("exit_read_only",),
+    "WaitingForMasterCellsPreparation": ("lock_provisioning",),
+    "WaitingForMasterCellsRegistration": ("await_masters",),
+    "WaitingForMasterCellsSettlement": ("assign_roles",),
+    "WaitingForMasterCellsCompletion": ("unlock_provisioning",),
+}
+# Upstream writes the administrator's token hash into its script instead of mounting the Secret.
+_SCRIPTED_TOKEN = re.compile(r"//sys/cypress_tokens/([0-9a-f]{64})/@user' '([^']+)'")
+
+
+class Job:
+    def __init__(self, cluster: Cluster, pod: Pod, read_secret: Reader, read_config_map: Reader) -> None:
+        self._cluster = cluster
+        self._tree = cluster.tree
+        self._pod = pod
+        self._read_secret = read_secret
+        self._read_config_map = read_config_map
+
+    async def run(self) -> str | None:
+        """Returns the failure message, if it fails."""
+        pod, cluster = self._pod, self._cluster
+        record = {"name": pod.job, "reason": pod.reason, "image": pod.image, "result": "running"}
+        cluster.jobs.append(record)
+        cluster.ledger.note(f"job {pod.job} ({pod.reason}) started")
+        result, failure = "cancelled", None
+        try:
+            await self._act()
+            result = "succeeded"
+        except YtError as error:
+            result, failure = "failed", f"{error} (code {int(error.code)})"
+        finally:
+            record["result"] = result
+            cluster.ledger.note(f"job {pod.job} ({pod.reason}) {result}")
+            cluster.changed()
+        return failure
+
+    async def _act(self) -> None:
+        pod = self._pod
+        if any(text in pod.job or text == pod.reason for text in self._cluster.conditions.failing_jobs):
+            raise YtError(Code.GENERIC, f"Job {pod.job} was told to fail")
+        task = pod.job.partition("-init-job-")[2]
+        migration = next((name for name in MIGRATIONS if task.startswith(name)), None)
+        if pod.kind == "master":
+            if pod.reason not in MASTER_STEPS:
+                raise YtError(Code.GENERIC, f"The simulator knows no master Job with the reason {pod.reason!r}")
+            for step in MASTER_STEPS[pod.reason]:
+                await getattr(self, f"_{step}")()
+                self._cluster.changed()
+        elif migration:
+            await self._migrate(migration)
+        elif pod.kind == "yql-agent":
+            await self._add_robot()
+            self._connect_yql()
+        elif task.startswith("user") or pod.kind == "ui":
+            await self._add_robot()
+        else:
+            await self._await_writable()
+
+    async def _await_masters(self) -> None:
+        await self._cluster.until(lambda: self._cluster.masters.led)
+
+    async def _await_writable(self) -> None:
+        await self._cluster.until(lambda: self._cluster.masters.writable)
+
+    async def _assign_roles(self) -> None:
+        await self._await_masters()
+        if not self._tree.exists("//sys/@provision_lock"):
+            raise YtError(Code.GENERIC, "Cell roles cannot be assigned without //sys/@provision_lock")
+
+    async def _lock_provisioning(self) -> None:
+        await self._await_writable()
+        self._tree.set("//sys/@provision_lock", True)
+
+    async def _unlock_provisioning(self) -> None:
+        await self._await_writable()
+        self._tree.remove("//sys/@provision_lock", force=True)
+
+    async def _snapshot(self) -> None:
+        await self._await_masters()
+        masters = self._cluster.masters
+        await masters.snapshot(list(masters.cells.values()), read_only=True, wait=True)
+
+    async def _exit_read_only(self) -> None:
+        await self._await_masters()
+        self._cluster.masters.exit_read_only()
+
+    async def _initialize(self) -> None:
+        cluster, tree = self._cluster, self._tree
+        create_object(cluster, "scheduler_pool_tree", {"name": "default"}, ignore_existing=True)
+        create_object(cluster, "scheduler_pool", {"name": "research", "pool_tree": "default"}, ignore_existing=True)
+        tree.create("//sys/pools", Node("link", {"target_path": "//sys/pool_trees/default"}), ignore_existing=True)
+        tree.node("//sys/pool_trees").attributes.setdefault("default_tree", "default")
+        tree.ensure("//home")
+        if tree.exists("//sys/@provision_lock"):
+            tree.set("//sys/@cluster_connection", copy.deepcopy(cluster.masters.config.get("cluster_connection", {})))
+            tree.set("//sys/@cluster_name", cluster.name)
+        for secret in await self._secrets():
+            if secret.get("login") and secret.get("token"):
+                cluster.security.add_user(secret["login"], sha256(secret["token"]), superuser=True)
+        scripts = "\n".join((await self._pod.files(self._read_config_map)).values())
+        for token_hash, user in _SCRIPTED_TOKEN.findall(scripts):
+            cluster.security.add_user(user, token_hash, superuser=user != UPLOADER)
+
+    async def _add_sidecar_users(self) -> None:
+        if secret := await self._read_secret(self._pod.namespace, f"{UPLOADER}-secret"):
+            self._cluster.security.add_user(UPLOADER, sha256(secret.get("YT_TOKEN", "")), superuser=False)
+        await self._unlock_provisioning()
+
+    async def _secrets(self) -> list[dict[str, str]]:
+        return [await self._read_secret(self._pod.namespace, name) or {} for name in self._pod.secret_names()]
+
+    async def _add_robot(self) -> None:
+        pod, cluster = self._pod, self._cluster
+        await self._await_writable()
+        own = await self._read_secret(pod.namespace, f"{pod.component}-secret") or {}
+        token = next((each["YT_TOKEN"] for each in [own, *await self._secrets()] if each.get("YT_TOKEN")), None)
+        if token is None or pod.kind not in ROBOTS:
+            raise YtError(Code.GENERIC, f"Found no user and token for {pod.component}")
+        await self._await_writable()
+        cluster.security.add_user(ROBOTS[pod.kind], sha256(token), superuser=pod.kind not in ORDINARY_ROBOTS)
+
+    def _connect_yql(self) -> None:
+        channel = "//sys/@cluster_connection/yql_agent/stages/production/channel"
+        self._tree.create("//sys/yql_agent/config", Node("document", value={}), ignore_existing=True)
+        self._tree.set(f"{channel}/disable_balancing_on_single_address", False, recursive=True)
+
+    async def _migrate(self, name: str) -> None:
+        cluster = self._cluster
+        if name in cluster.migrating:
+            cluster.ledger.violate(f"overlapping migrations: two of {name} ran at once")
+        cluster.migrating.append(name)
+        try:
+            await cluster.until(lambda: self._can_migrate(name))
+            for secret in await self._secrets():
+                if "YT_TOKEN" in secret and not cluster.security.owner(sha256(secret["YT_TOKEN"])):
+                    raise YtError(Code.AUTHENTICATION, "The migration's token belongs to no user")
+            await asyncio.sleep(cluster.delays().migration)
+            await cluster.until(lambda: self._can_migrate(name))
+            self._tree.ensure(MIGRATIONS[name]).attributes["version"] = reign(self._pod.image)
+        finally:
+            cluster.migrating.remove(name)
+
+    def _can_migrate(self, name: str) -> bool:
+        """Creating the tables takes a proxy and cells. Converting existing ones also runs operations."""
+        cluster, servers = self._cluster, self._cluster.servers
+        proxy = any(proxy.live for proxy in servers.front_proxies())
+        if not (proxy and cluster.masters.writable and cluster.cells.any_serving) or cluster.cells.unavailable():
+            return False
+        if not self._tree.exists(f"{MIGRATIONS[name]}/@version"):
+            return True
+        scheduled = servers.scheduler is not None or not servers.by_kind["scheduler"]
+        return scheduled and (servers.any_live("exec-node") or not servers.by_kind["exec-node"])

@@ -1,0 +1,292 @@
+"""Master cells: quorum, leaders, read-only mode, snapshots and reigns."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.pods import Pod, reign, version
+
+if TYPE_CHECKING:
+    from sauropod.sandbox.ytsaurus.cluster import Cluster
+
+LEADER_CHANGE_SECONDS = 1.0
+
+
+def _cell_tag(cell_id: str) -> int:
+    return int(cell_id.split("-")[2], 16) >> 16
+
+
+@dataclass
+class Build:
+    """A snapshot on its way."""
+
+    id: int
+    read_only: bool
+    timer: asyncio.TimerHandle
+    finished: bool = False
+    failed: bool = False
+
+
+class MasterCell:
+    def __init__(self, cluster: Cluster, cell_id: str, primary: bool) -> None:
+        self._cluster = cluster
+        self.id = cell_id
+        self.tag = _cell_tag(cell_id)
+        self._path = "//sys/primary_masters" if primary else f"//sys/secondary_masters/{self.tag}"
+        self.peers: dict[str, bool] = {}  # Address to whether it votes.
+        self.running: dict[str, Pod] = {}
+        self.leader: str | None = None
+        self.reign: int | None = None  # Of the state on disk, which a read-only master does not touch.
+        self.read_only = False
+        self.sealed = False  # Read-only, with a snapshot that holds the whole state.
+        self.snapshot_id = 0
+        self._snapshot_read_only = False
+        self._build: Build | None = None
+        self._election: asyncio.TimerHandle | None = None
+        self._lost_quorum_while_writable = False
+
+    def set_peers(self, config: dict[str, Any]) -> None:
+        voting = {peer["address"]: peer.get("voting", True) for peer in config.get("peers", [])}
+        peers = {address: voting.get(address, True) for address in config["addresses"]}
+        for path in (self._path, "//sys/cluster_masters"):
+            entries = self._cluster.tree.ensure(path).entries
+            for address in self.peers.keys() - peers.keys():
+                entries.pop(address, None)
+            for address in peers:
+                if address not in entries:
+                    orchid = Node("orchid", orchid=partial(self._orchid, address))
+                    entries[address] = self._cluster.tree.ensure(self._path).entries.get(address) or Node(
+                        "map_node", children={"orchid": orchid}
+                    )
+        self.peers = peers
+
+    @property
+    def _voters(self) -> list[str]:
+        return [address for address, votes in self.peers.items() if votes and address in self.running]
+
+    @property
+    def has_quorum(self) -> bool:
+        return 2 * len(self._voters) > sum(self.peers.values())
+
+    def refusal(self, new: int) -> str | None:
+        """Why a binary of this reign cannot load the cell's state."""
+        if self.reign is not None and new < self.reign:
+            return f"master cell {self.tag} was downgraded from reign {self.reign} to {new} after it had been writable"
+        if self.reign is not None and new > self.reign and not self.sealed:
+            return f"master cell {self.tag} changed reign from {self.reign} to {new} without a read-only snapshot"
+        return None
+
+    def start(self, address: str, pod: Pod) -> None:
+        if self._lost_quorum_while_writable:
+            self._lost_quorum_while_writable = False
+            self._cluster.ledger.violate(f"master cell {self.tag} lost its quorum while writable")
+        self.running[address] = pod
+        if self.reign is None:
+            self.reign = reign(pod.image)
+        if self.has_quorum and not self.leader and not self._election:
+            self.leader = self._voters[0]
+
+    def stop(self, address: str) -> None:
+        had_quorum = self.has_quorum
+        del self.running[address]
+        if not self.has_quorum:
+            self._depose()
+            # Judged at the next start: until then this may be the beginning of a stop of the whole cell.
+            suspect = self._lost_quorum_while_writable or (had_quorum and not self.read_only)
+            self._lost_quorum_while_writable = suspect and bool(self.running)
+        elif address == self.leader:
+            self.elect(None)
+
+    def _depose(self) -> None:
+        self.leader = None
+        if self._election:
+            self._election.cancel()
+            self._election = None
+        self._end_build(failed=True)
+
+    def elect(self, candidate: str | None) -> None:
+        def finish() -> None:
+            self._election = None
+            self.leader = candidate if candidate in self._voters else next(iter(self._voters), None)
+            self._cluster.ledger.note(f"master cell {self.tag} is led by {self.leader}")
+
+        self._depose()
+        self._election = self._cluster.later(LEADER_CHANGE_SECONDS, finish)
+
+    def require_leader(self) -> None:
+        if self.leader is None:
+            raise YtError(Code.UNAVAILABLE, f"Master cell {self.tag} has no active leader")
+
+    def begin_snapshot(self, read_only: bool) -> Build | None:
+        """Starts a build or joins the read-only one. None means that a read-only snapshot already exists."""
+        self.require_leader()
+        if self._build and not (read_only and self._build.read_only):
+            raise YtError(Code.UNAVAILABLE, "Snapshot is already being built")
+        if self._build or self.sealed:
+            return self._build
+        if self.read_only:
+            raise YtError(Code.SNAPSHOT_FAILED, "Cannot build a snapshot in read-only mode")
+        self.read_only = read_only
+        timer = self._cluster.later(self._cluster.delays().snapshot, self._snapshot_due)
+        self._build = Build(self.snapshot_id + 1, read_only, timer)
+        self._cluster.ledger.note(f"master cell {self.tag} builds a {'read-only ' * read_only}snapshot")
+        return self._build
+
+    def _snapshot_due(self) -> None:
+        conditions = self._cluster.conditions
+        failed = conditions.failing_snapshots > 0
+        conditions.failing_snapshots -= failed
+        self._end_build(failed=failed)
+
+    def _end_build(self, *, failed: bool) -> None:
+        build, self._build = self._build, None
+        if build is None:
+            return
+        build.timer.cancel()
+        build.finished, build.failed = True, failed
+        if not failed:
+            self.snapshot_id = build.id
+            self.sealed = self._snapshot_read_only = build.read_only
+        self._cluster.ledger.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
+
+    def exit_read_only(self) -> None:
+        self.require_leader()
+        if self.read_only:
+            self._end_build(failed=True)
+            self.read_only = self.sealed = False
+            self.reign = max(reign(pod.image) for pod in self.running.values())
+            self._cluster.ledger.note(f"master cell {self.tag} left read-only on reign {self.reign}")
+
+    def _orchid(self, address: str) -> dict[str, Any]:
+        if address not in self.running:
+            raise YtError(Code.TRANSPORT, f"Error connecting to {address}")
+        active, leading, order = self.leader is not None, self.leader == address, list(self.peers)
+        hydra = {
+            "state": "leading" if leading else "following" if active else "elections",
+            "self_id": order.index(address),
+            "leader_id": order.index(self.leader) if self.leader in order else -1,
+            "voting": self.peers[address],
+            "active": active,
+            "active_leader": leading,
+            "active_follower": active and not leading,
+            "read_only": self.read_only,
+            "entering_read_only_mode": False,
+            "building_snapshot": self._build is not None,
+            "last_snapshot_id": self.snapshot_id or -1,
+            "last_snapshot_read_only": self._snapshot_read_only,
+        }
+        image = self.running[address].image
+        return {
+            "monitoring": {"hydra": hydra, "election": {"state": hydra["state"]}},
+            "service": {"version": version(image)},
+            "reign": reign(image),
+            "config": self._cluster.masters.config,
+        }
+
+
+class Masters:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self.cells: dict[str, MasterCell] = {}
+        self.config: dict[str, Any] = {}
+        self._places: dict[str, tuple[MasterCell, str]] = {}
+        for name in ("primary_masters", "secondary_masters", "cluster_masters"):
+            cluster.tree.ensure(f"//sys/{name}")
+        cluster.tree.node("//sys").computed |= {
+            "cell_id": lambda: next(iter(self.cells), None),
+            "cell_tag": lambda: next((cell.tag for cell in self.cells.values()), None),
+            "registered_master_cell_tags": lambda: [cell.tag for cell in self.cells.values()][1:],
+            "dynamically_propagated_masters_cell_tags": list,
+            "hydra_read_only": lambda: self.read_only,
+        }
+
+    @property
+    def led(self) -> bool:
+        return bool(self.cells) and all(cell.leader for cell in self.cells.values())
+
+    @property
+    def have_quorum(self) -> bool:
+        return bool(self.cells) and all(cell.has_quorum for cell in self.cells.values())
+
+    @property
+    def read_only(self) -> bool:
+        return any(cell.read_only for cell in self.cells.values())
+
+    @property
+    def writable(self) -> bool:
+        return self.led and not self.read_only
+
+    @property
+    def any_running(self) -> bool:
+        return bool(self._places)
+
+    def cell(self, cell_id: str) -> MasterCell:
+        if cell_id not in self.cells:
+            raise YtError(Code.GENERIC, f"Unknown master cell {cell_id}")
+        return self.cells[cell_id]
+
+    def require_leaders(self) -> None:
+        if not self.led:
+            raise YtError(Code.UNAVAILABLE, "No alive master peers found")
+
+    def start(self, pod: Pod, config: dict[str, Any]) -> str | None:
+        """Starts a peer, or returns the message with which it aborts."""
+        primary = config["primary_master"]
+        described = [primary, *(cell for cell in config.get("secondary_masters", []) if cell.get("addresses"))]
+        group = pod.component.removeprefix("yt-master").lstrip("-")
+        own = next((cell for cell in described if group == str(_cell_tag(cell["cell_id"]))), None) if group else primary
+        ordinal = int(pod.name.rpartition("-")[2])
+        if own is None or ordinal >= len(own["addresses"]):
+            return f"{pod.name} is not among the master peers in its config"
+        for item in described:
+            if item["cell_id"] not in self.cells:
+                self.cells[item["cell_id"]] = MasterCell(self._cluster, item["cell_id"], item is primary)
+                self.cells[item["cell_id"]].set_peers(item)
+        cell, address, new = self.cells[own["cell_id"]], own["addresses"][ordinal], reign(pod.image)
+        others = {reign(peer.image) for each in self.cells.values() for peer in each.running.values()}
+        if others - {new}:
+            self._cluster.ledger.violate(f"masters ran with mixed reigns {sorted(others | {new})}")
+        if refusal := cell.refusal(new):
+            self._cluster.ledger.violate(refusal)
+            return f"Cannot load the snapshot and changelogs: {refusal}"
+        if address in cell.running:
+            self.stop(cell.running[address])
+        self.config = config
+        cell.set_peers(own)
+        cell.start(address, pod)
+        self._places[pod.uid] = cell, address
+        return None
+
+    def stop(self, pod: Pod) -> bool:
+        place = self._places.pop(pod.uid, None)
+        if place:
+            place[0].stop(place[1])
+        return place is not None
+
+    async def snapshot(self, cells: list[MasterCell], *, read_only: bool, wait: bool) -> list[int]:
+        """Builds a snapshot in each cell; they succeed or fail independently."""
+        builds: list[Build | None] = []
+        errors: list[YtError] = []
+        for cell in cells:
+            try:
+                builds.append(cell.begin_snapshot(read_only))
+            except YtError as error:
+                errors.append(error)
+        self._cluster.changed()
+        if errors:
+            raise errors[0]
+        if wait:
+            await self._cluster.until(lambda: all(build.finished for build in builds if build))
+            if any(build.failed for build in builds if build):
+                raise YtError(Code.SNAPSHOT_FAILED, "Error building snapshot")
+        return [build.id if build else cell.snapshot_id for cell, build in zip(cells, builds, strict=True)]
+
+    def exit_read_only(self) -> None:
+        self.require_leaders()
+        for cell in self.cells.values():
+            cell.exit_read_only()

@@ -1,0 +1,83 @@
+"""What `create` makes for each type, and what a new cluster starts with."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
+
+if TYPE_CHECKING:
+    from sauropod.sandbox.ytsaurus.cluster import Cluster
+
+# The directory under //sys that lists the objects of each type by name.
+HOMES = {
+    "user": "users",
+    "group": "groups",
+    "account": "accounts",
+    "rack": "racks",
+    "data_center": "data_centers",
+    "medium": "media",
+    "domestic_medium": "media",
+    "network_project": "network_projects",
+    "scheduler_pool_tree": "pool_trees",
+    "access_control_object_namespace": "access_control_object_namespaces",
+}
+TABLES = ("table", "queue_producer", "queue_consumer")
+NODES = ("map_node", "document", "file", "string_node", "int64_node", "boolean_node", "list_node", *TABLES)
+OTHER_SCHEMAS = (
+    "tablet_cell",
+    "tablet_cell_bundle",
+    "tablet_action",
+    "area",
+    "cluster_node",
+    "scheduler_pool",
+    "access_control_object",
+    "access_control_object_namespace_map",
+    "account_resource_usage_lease",
+)
+
+
+def populate(cluster: Cluster) -> None:
+    tree = cluster.tree
+    for name in (*HOMES.values(), "clusters", *(f"schemas/{kind}" for kind in (*HOMES, *NODES, *OTHER_SCHEMAS))):
+        tree.ensure(f"//sys/{name}")
+    tree.node("//sys").attributes |= {"provision_lock": True, "cluster_connection": {}}
+    create_object(cluster, "domestic_medium", {"name": "default"}, ignore_existing=False)
+    for account in ("sys", "tmp", "intermediate"):
+        create_object(cluster, "account", {"name": account}, ignore_existing=False)
+
+
+def new_node(kind: str, attributes: dict[str, Any]) -> Node:
+    if kind not in NODES:
+        raise YtError(Code.GENERIC, f'Nodes of type "{kind}" cannot be created')
+    node = Node(kind, dict(attributes), children={} if kind == "map_node" else None)
+    if kind == "document":
+        node.value = node.attributes.pop("value", None)
+    if kind in TABLES:
+        defaults = {"dynamic": kind != "table", "tablet_state": "unmounted", "tablet_cell_bundle": "default"}
+        node.attributes = defaults | node.attributes
+    return node
+
+
+def create_object(cluster: Cluster, kind: str, attributes: dict[str, Any], ignore_existing: bool) -> Node:
+    cells = cluster.cells
+    makers = {"tablet_cell": cells.create_cell, "tablet_cell_bundle": cells.create_bundle, "area": cells.create_area}
+    if kind in makers:
+        return makers[kind](attributes, ignore_existing)
+    node = Node(kind, dict(attributes), children={})
+    if kind == "scheduler_pool":
+        home = f"pool_trees/{attributes['pool_tree']}/{attributes.get('parent_name', '')}".rstrip("/")
+    elif kind == "access_control_object":
+        home = f"access_control_object_namespaces/{attributes['namespace']}"
+        node.entries["principal"] = Node("access_control_object", {"acl": attributes.get("principal_acl", [])})
+    elif kind in HOMES:
+        home = HOMES[kind]
+    else:
+        raise YtError(Code.GENERIC, f'Objects of type "{kind}" cannot be created without a path')
+    if kind in ("user", "group"):
+        node = cluster.security.subject(kind, attributes)
+    if kind == "account":
+        node.attributes.setdefault("resource_limits", {"disk_space_per_medium": {"default": 2**40}})
+    name = "".join(f"\\{char}" if char in "\\/@&" else char for char in attributes["name"])
+    return cluster.tree.create(f"//sys/{home}/{name}", node, ignore_existing=ignore_existing)

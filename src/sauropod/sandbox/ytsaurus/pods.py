@@ -1,0 +1,124 @@
+"""What the simulator reads from a pod, its image and its config file."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sauropod.sandbox.ytsaurus.formats import parse_yson
+
+Reader = Callable[[str, str], Awaitable[dict[str, str] | None]]
+
+
+def _tag(image: str) -> str:
+    return image.partition("@")[0].rpartition("/")[2].partition(":")[2]
+
+
+def reign(image: str) -> int:
+    """The state format of an image, from its tag's first two numbers; 0 when it has none."""
+    numbers = re.findall(r"\d+", _tag(image))
+    return int(numbers[0]) * 100 + int(numbers[1]) if len(numbers) > 1 else 0
+
+
+def version(image: str) -> str:
+    """What a server of this image reports as its version."""
+    major, minor, patch = [*re.findall(r"\d+", _tag(image)), "0", "0", "0"][:3]
+    return f"{major}.{minor}.{patch}-local-ya~simulated"
+
+
+def container_output(image: str, command: list[str]) -> str:
+    """What the master binary prints for each of its informational flags in a shell command, in order."""
+    answers = {"compatibility-info": f'{{\n    "current_reign" = {reign(image)};\n}}\n', "version": version(image)}
+    flags = re.findall(r"ytserver-master['\"]?\s+--(compatibility-info|version)\b", " ".join(command))
+    return "".join(answers[flag].rstrip("\n") + "\n" for flag in flags)
+
+
+@lru_cache(maxsize=1024)
+def parse_config(text: str) -> dict[str, Any]:
+    """Shared by all pods of a group, so it must not be changed."""
+    return dict(parse_yson(text.encode()))
+
+
+@dataclass(frozen=True)
+class Pod:
+    raw: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return str(self.raw["metadata"]["name"])
+
+    @property
+    def namespace(self) -> str:
+        return str(self.raw["metadata"]["namespace"])
+
+    @property
+    def uid(self) -> str:
+        return str(self.raw["metadata"].get("uid") or f"{self.namespace}/{self.name}")
+
+    def label(self, key: str) -> str:
+        return str((self.raw["metadata"].get("labels") or {}).get(key, ""))
+
+    @property
+    def cluster(self) -> str:
+        return self.label("ytsaurus.tech/cluster-name")
+
+    @property
+    def kind(self) -> str:
+        """The component type, such as `data-node`, of a server or of the server that a Job belongs to."""
+        return self.label("app.kubernetes.io/name").removeprefix("yt-").removesuffix("-init-job")
+
+    @property
+    def component(self) -> str:
+        """The type with the group, such as `yt-data-node-ssd`."""
+        return self.label("app.kubernetes.io/component") or f"yt-{self.kind}"
+
+    @property
+    def job(self) -> str:
+        return self.label("batch.kubernetes.io/job-name") or self.label("job-name") or self.name
+
+    @property
+    def reason(self) -> str:
+        return str((self.raw["metadata"].get("annotations") or {}).get("ytsaurus.tech/init-job-reason", ""))
+
+    @property
+    def container(self) -> dict[str, Any]:
+        return dict(self.raw["spec"]["containers"][0])
+
+    @property
+    def image(self) -> str:
+        return str(self.container["image"])
+
+    @property
+    def probe_path(self) -> str:
+        return str(self.container.get("readinessProbe", {}).get("httpGet", {}).get("path", ""))
+
+    def host(self, config: dict[str, Any]) -> str:
+        """The pod's full name, in the cluster domain that its config uses for the masters."""
+        masters = config.get("cluster_connection", {}).get("primary_master", {}).get("addresses", [])
+        domain = re.search(r"\.svc\.([^: ]+)", " ".join(masters))
+        service = self.raw["spec"].get("subdomain", "")
+        return f"{self.name}.{service}.{self.namespace}.svc.{domain[1] if domain else 'cluster.local'}"
+
+    def secret_names(self) -> list[str]:
+        container = self.container
+        names = [source.get("secretRef", {}).get("name") for source in container.get("envFrom", [])]
+        names += [item.get("valueFrom", {}).get("secretKeyRef", {}).get("name") for item in container.get("env", [])]
+        names += [volume.get("secret", {}).get("secretName") for volume in self.raw["spec"].get("volumes", [])]
+        return [name for name in dict.fromkeys(names) if name]
+
+    async def files(self, read_config_map: Reader) -> dict[str, str]:
+        """The contents of every ConfigMap that the pod mounts."""
+        files: dict[str, str] = {}
+        for volume in self.raw["spec"].get("volumes", []):
+            if "configMap" in volume:
+                files = (await read_config_map(self.namespace, volume["configMap"]["name"]) or {}) | files
+        return files
+
+    async def config(self, read_config_map: Reader) -> dict[str, Any]:
+        """The server's config: the file that its command names. Raises LookupError without one."""
+        command = " ".join([*self.container.get("command", []), *self.container.get("args", [])])
+        for name, text in (await self.files(read_config_map)).items():
+            if name.endswith(".yson") and f"/{name}" in command:
+                return parse_config(text)
+        raise LookupError("no mounted ConfigMap holds the file that the command names")

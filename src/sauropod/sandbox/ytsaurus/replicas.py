@@ -1,0 +1,93 @@
+"""Whether the data nodes that are up still hold enough replicas.
+
+Chunks have three replicas in different racks, as far as there are nodes and racks. A node with no rack is its own.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sauropod.sandbox.ytsaurus.cluster import Cluster
+    from sauropod.sandbox.ytsaurus.servers import Server
+
+REPLICAS = 3
+CHUNKS_PER_NODE = 100
+REPLICATION_SECONDS = 60
+
+
+def _spread(nodes: Iterable[Server]) -> bool:
+    """Whether the nodes lie in more than one rack."""
+    racks = (node.rack or node.address for node in nodes)
+    first = next(racks, None)
+    return any(rack != first for rack in racks)
+
+
+class Replicas:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._holders: dict[Server, None] = {}
+        self._down: dict[Server, asyncio.TimerHandle] = {}
+        self._quorum_missing = False
+        self._suspect = False
+
+    @property
+    def available(self) -> bool:
+        """Whether tablet cells can write their journals."""
+        return bool(self._holders) and not self._quorum_missing
+
+    def counter(self, name: str) -> int:
+        lost = bool(self._down) and self._quorum_missing and len(self._down) >= min(REPLICAS, len(self._holders))
+        counts = {
+            "lost_chunks": lost,
+            "lost_vital_chunks": lost,
+            "quorum_missing_chunks": self._quorum_missing,
+            "underreplicated_chunks": bool(self._down),
+        }
+        return CHUNKS_PER_NODE * counts.get(name, False)
+
+    def stored(self, node: Server) -> int:
+        return CHUNKS_PER_NODE * (node in self._holders)
+
+    def update(self, node: Server) -> None:
+        """Follows a data node that came, went or was flagged."""
+        if node.live:
+            if timer := self._down.pop(node, None):
+                timer.cancel()
+            self._holders[node] = None
+        fell = not node.live and node in self._holders and node not in self._down
+        if fell:
+            self._down[node] = self._cluster.later(REPLICATION_SECONDS, lambda: self._replicate(node))
+        self._judge()
+        if node.flagged("decommission"):
+            self._replicate(node)
+        if fell and self._quorum_missing and self._cluster.masters.writable:
+            self._suspect = True
+
+    def _replicate(self, node: Server) -> None:
+        """Moves a node's chunks to the others, if they can be read and there is room for every replica."""
+        others = len(self._holders) - len(self._down) - (node not in self._down)
+        if not self._quorum_missing and others >= REPLICAS and not node.flagged("pending_restart"):
+            self.release(node)
+
+    def release(self, node: Server) -> None:
+        self._holders.pop(node, None)
+        if timer := self._down.pop(node, None):
+            timer.cancel()
+        self._judge()
+
+    def _judge(self) -> None:
+        majority = min(REPLICAS, len(self._holders)) // 2 + 1
+        self._quorum_missing = len(self._down) >= majority and (_spread(self._down) or not _spread(self._holders))
+
+    def node_starts(self) -> None:
+        """Judges an outage as it ends: stopping whole groups is a bulk update, and anything less a careless roll."""
+        if not self._suspect:
+            return
+        self._suspect = False
+        partly_up = {node.pod.component for node in self._holders if node not in self._down}
+        if self._quorum_missing and any(node.pod.component in partly_up for node in self._down):
+            names = ", ".join(sorted(node.pod.name for node in self._down))
+            self._cluster.ledger.violate(f"chunks lost most of their replicas with data nodes {names} down at once")
