@@ -1,0 +1,30 @@
+# The first of these that is Python 3.11 or newer.
+PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+JOBS ?= 4
+
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install lint test demo
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
+	test -x $(BIN)/pip || $(or $(PYTHON),$(error Python 3.11 or newer is needed; name it with PYTHON=...)) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[sandbox,dev]'
+	touch $@
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Tests marked `exclusive` stop Temporal or start a sandbox of their own, so they get a pass to themselves.
+test: install
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not exclusive'
+	$(BIN)/pytest -m exclusive
+
+demo: install
+	$(BIN)/sauropod demo $(ARGS)
