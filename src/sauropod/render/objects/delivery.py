@@ -6,7 +6,7 @@ from sauropod.render import names as n
 from sauropod.render import pods
 from sauropod.render.names import Names
 from sauropod.render.objects import scripts
-from sauropod.render.objects.servers import CONFIG_VOLUME, config_template
+from sauropod.render.objects.servers import CONFIG_VOLUME, config_template, server_mounts
 
 SIDECAR = "timbertruck"
 
@@ -32,5 +32,4 @@ def add_sidecar(pod: Manifest, names: Names, group: Group, delivery: LogDelivery
     postprocess = pod["initContainers"][-1]
     postprocess["command"] = scripts.fill_templates(n.CONFIG_DIR, [config_template(group), template])
     # Right after the server's own mounts, ahead of the certificates: the order is part of the pod template.
-    place = [each["name"] for each in postprocess["volumeMounts"]].index(CONFIG_VOLUME) + 1
-    postprocess["volumeMounts"].insert(place, pods.mount(config.name, config.path))
+    postprocess["volumeMounts"].insert(len(server_mounts(group.instance)), pods.mount(config.name, config.path))

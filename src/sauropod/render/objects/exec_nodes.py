@@ -10,9 +10,8 @@ from sauropod.render import names as n
 from sauropod.render import pods
 from sauropod.render.names import Names
 from sauropod.render.objects.canonical import add_quantities
-from sauropod.render.objects.servers import server_mounts
+from sauropod.render.objects.servers import server_mounts, user_containers
 from sauropod.render.objects.services import cri_ports
-from sauropod.render.objects.sidecars import user_containers
 
 SIDECAR = "jobs"
 

@@ -7,8 +7,7 @@ from sauropod.render import names as n
 from sauropod.render import pods
 from sauropod.render.names import Names
 from sauropod.render.objects import scripts
-from sauropod.render.objects.servers import CONFIG_TEMPLATE_VOLUME
-from sauropod.render.objects.sidecars import user_containers
+from sauropod.render.objects.servers import CONFIG_TEMPLATE_VOLUME, user_containers
 
 _SHARED_BINARIES = pods.Attachment("shared-binaries", {"emptyDir": {}}, "/shared-binaries", read_only=False)
 

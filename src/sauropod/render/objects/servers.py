@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 
+from sauropod.model.admission import parse_container
 from sauropod.model.components import Group
 from sauropod.model.rendered import Manifest
 from sauropod.model.spec import InstanceSpec, YtsaurusSpec
@@ -47,6 +48,10 @@ def server_mounts(spec: InstanceSpec) -> list[Manifest]:
         pods.mount(CONFIG_TEMPLATE_VOLUME, n.CONFIG_TEMPLATE_DIR),
         pods.mount(CONFIG_VOLUME, n.CONFIG_DIR, read_only=False),
     ]
+
+
+def user_containers(texts: list[str], field_path: str) -> list[Manifest]:
+    return [parse_container(text, f"{field_path}[{index}]") for index, text in enumerate(texts)]
 
 
 def config_template(group: Group) -> str:
