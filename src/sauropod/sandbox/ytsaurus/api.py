@@ -79,7 +79,7 @@ class Api:
             call, output_format = await _unpack(request, spec, cluster, user)
             result = await (execute(spec, call) if native else _through_proxy(spec, call))
             return web.Response(body=formats.encode(result, output_format))
-        except (ValueError, YsonError) as error:
+        except (ValueError, TypeError, YsonError) as error:
             raise YtError(Code.GENERIC, f"Malformed request: {error}") from error
 
     def _route(self, request: web.Request) -> tuple[Cluster, bool]:

@@ -86,26 +86,36 @@ def command(kind: Kind, *, takes_input: bool = False, deduplicated: bool = True)
 
 
 async def execute(spec: Command, call: Call) -> Any:
+    """Runs a command. A mutation's outcome, even an error, is replayed to whoever retries its id."""
+    _admit(spec, call)
     cluster = call.cluster
     mutation_id = call.parameters.get("mutation_id") if spec.deduplicated else None
+    if mutation_id and _remembers(cluster, mutation_id):
+        if not call.flag("retry"):
+            raise YtError(Code.GENERIC, 'Duplicate request is not marked as "retry"')
+        outcome = cluster.replies[mutation_id][1]
+    else:
+        outcome = await _attempt(spec, call)
+        if mutation_id:
+            cluster.replies[mutation_id] = time.monotonic(), outcome
+    if isinstance(outcome, YtError):
+        raise outcome
+    return outcome
+
+
+async def _attempt(spec: Command, call: Call) -> Any:
     try:
-        _admit(spec, call)
-        if mutation_id and _remembers(cluster, mutation_id):
-            if not call.flag("retry"):
-                raise YtError(Code.GENERIC, 'Duplicate request is not marked as "retry"')
-            return cluster.replies[mutation_id][1]
         result = spec.handler(call)
         if inspect.isawaitable(result):
             result = await result
+        return {} if result is None else result
+    except YtError as error:
+        return error
     except (KeyError, TypeError, AttributeError) as error:
-        raise YtError(Code.GENERIC, f"Invalid parameters for {spec.name}: {error!r}") from error
+        return YtError(Code.GENERIC, f"Invalid parameters for {spec.name}: {error!r}")
     finally:
         if spec.kind in ("mutation", "admin"):
-            cluster.changed()
-    result = {} if result is None else result
-    if mutation_id:
-        cluster.replies[mutation_id] = time.monotonic(), result
-    return result
+            call.cluster.changed()
 
 
 def _admit(spec: Command, call: Call) -> None:

@@ -133,8 +133,10 @@ class Cypress:
         """The directory at a path, made if it is missing."""
         return self.create(path, directory(), recursive=True, ignore_existing=True)
 
-    def locate(self, path: str) -> Place:
+    def locate(self, path: str, *, follow_last: bool = True) -> Place:
         start, steps = self._parse(path)
+        if steps and not follow_last:
+            steps[-1] = (*steps[-1][:2], "&")
         place = Place([start], "", [], None)
         for at, text, no_follow in steps:
             key = _ESCAPE.sub(r"\1", text)
@@ -233,7 +235,7 @@ class Cypress:
     def create(
         self, path: str, node: Node, *, recursive: bool = False, ignore_existing: bool = False, force: bool = False
     ) -> Node:
-        place = self.locate(path + "&" if node.type == "link" and not path.endswith("&") else path)
+        place = self.locate(path, follow_last=node.type != "link")
         if place.attribute is not None:
             raise YtError(Code.GENERIC, "A node cannot be created inside an attribute")
         if place.rest:
@@ -253,7 +255,7 @@ class Cypress:
 
     def remove(self, path: str, *, recursive: bool = True, force: bool = False, user: str = "root") -> None:
         try:
-            self._remove(self.locate(path), recursive, force, user)
+            self._remove(self.locate(path, follow_last=False), recursive, force, user)
         except YtError as error:
             if not (force and error.code == Code.RESOLVE):
                 raise

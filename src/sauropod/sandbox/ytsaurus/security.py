@@ -45,7 +45,8 @@ class Security:
     def subject(self, kind: str, attributes: dict[str, Any]) -> Node:
         """A new user or group, not yet in the tree."""
         name = attributes["name"]
-        node = Node(kind, ({"members": []} if kind == "group" else {"banned": False}) | attributes)
+        defaults: dict[str, Any] = {"members": []} if kind == "group" else {"banned": False}
+        node = Node(kind, defaults | attributes)
         node.computed["member_of"] = lambda: self._parents(name)
         node.computed["member_of_closure"] = lambda: sorted(self._closure(name) - {name})
         return node
