@@ -4,6 +4,7 @@ PyYAML's own loader reads `1:30`, `1e3`, `y` and dates differently from kubectl,
 accepts a repeated key, so values are built here from the parser's events.
 """
 
+import codecs
 import json
 import math
 import re
@@ -44,7 +45,7 @@ def read_documents(data: bytes) -> list[Document]:
     """Every document that is not empty. Raises SpecError with the line of the first fault."""
     if len(data) > MAX_BYTES:
         raise SpecError([Problem("", f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")])
-    if data.lstrip().startswith(b"{"):
+    if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         data = _JSON_ESCAPE.sub(_joined_surrogates, data)
     try:
         documents = list(_Builder(yaml.parse(data, Loader=yaml.CSafeLoader)).documents())

@@ -2,6 +2,7 @@
 
 from sauropod.model.spec.base import (
     NO_EFFECT,
+    Count,
     Int32,
     Int64,
     KubernetesObject,
@@ -58,8 +59,8 @@ class InstanceSpec(PodSpec):
     volume_mounts: list[KubernetesObject] = field("Where volumes and claims are mounted.", list)
     readiness_probe_params: HealthcheckProbeParams | None = field("Timing of the readiness probe.")
     resources: KubernetesObject = field("The server container's requests and limits.", dict)
-    instance_count: Int32 = field("Number of pods.", 0, ge=0)
-    min_ready_instance_count: Int32 | None = field("Ready pods needed to count as ready; by default all.", ge=0)
+    instance_count: Count = field("Number of pods.", 0)
+    min_ready_instance_count: Count | None = field("Ready pods needed to count as ready; by default all.")
     locations: list[LocationSpec] = field("Directories in which the server keeps data.", list)
     volume_claim_templates: list[KubernetesObject] = field("Claims made for each pod.", list)
     enable_anti_affinity: bool | None = field(f"{NO_EFFECT} Use affinity.podAntiAffinity.")

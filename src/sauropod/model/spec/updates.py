@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sauropod.model.spec.base import Int32, SpecModel, field
+from sauropod.model.spec.base import Count, SpecModel, field
 
 
 class Component(SpecModel):
@@ -29,7 +29,7 @@ class ComponentUpdateSelector(SpecModel):
         "A class of components; Stateless leaves out masters, data nodes and tablet nodes."
     )
     component: Component | None = field("A type or group of components, in place of class.")
-    concurrency: Int32 | None = field("Most groups that are updated at once.", ge=0)
+    concurrency: Count | None = field("Most groups that are updated at once.")
     strategy: ComponentUpdateStrategy | None = field("How pods are replaced; all at once when absent.")
 
 
