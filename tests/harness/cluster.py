@@ -136,9 +136,17 @@ class Cluster:
     # Waiting
 
     def wait_for(self, check, what=None, timeout=TIMEOUT):
-        """Return the first true result of `check()`."""
+        """Return the first true result of `check()`. Gives up at once if the newest worker has exited with an error."""
         __tracebackhide__ = True
-        return wait_until(check, what or describe(check), timeout=timeout, explain=self.describe)
+
+        def attempt():
+            worker = self.sandbox.newest_worker.get(self.namespace)
+            is_hopeless = worker and worker.has_failed
+            result = check()
+            assert result or not is_hopeless, f"the worker exited with status {worker.process.returncode}"
+            return result
+
+        return wait_until(attempt, what or describe(check), timeout=timeout, explain=self.describe)
 
     def stays(self, check, seconds, what=None):
         __tracebackhide__ = True
@@ -208,8 +216,8 @@ class Cluster:
         url = f"{self.sandbox.url}/native/{self.namespace}/{self.name}/api/v4/{command}"
         formats = {"input_format": "json", "output_format": "json"}
         headers = {"X-YT-Header-Format": "json", "X-YT-Parameters": json.dumps(formats | parameters)}
-        body = None if input is None else json.dumps(input)
-        response = checked(self.sandbox.http.post(url, headers=headers, data=body, timeout=60))
+        method, body = ("POST", None) if input is None else ("PUT", json.dumps(input))
+        response = checked(self.sandbox.http.request(method, url, headers=headers, data=body, timeout=60))
         result = response.json() if response.content else {}
         return next(iter(result.values())) if len(result) == 1 else result
 

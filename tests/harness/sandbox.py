@@ -43,6 +43,7 @@ class RunningSandbox:
         self.url = self.env["SAUROPOD_SANDBOX_URL"]
         self.api = Api(self.env["KUBECONFIG"])
         self.http = direct_session()
+        self.newest_worker = {}  # by namespace
 
     def run(self, *command, check=True, input="", env=None, timeout=120):
         """Run a command as a user who has sourced `env` would."""

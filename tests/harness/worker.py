@@ -18,6 +18,11 @@ class Worker:
     def is_running(self):
         return self.process.poll() is None
 
+    @property
+    def has_failed(self):
+        """It exited with an error, rather than by a signal or in good order."""
+        return (self.process.poll() or 0) > 0
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -57,6 +62,7 @@ class Workers:
         log = self._folder / f"worker-{len(self.started) + 1}-{secrets.token_hex(2)}.log"
         environment = {name: str(value) for name, value in settings.items() if value is not None}
         self.started.append(Worker(self._guard.spawn([SAUROPOD, "worker", *options], log, environment), log))
+        self._sandbox.newest_worker[self._namespace] = self.started[-1]
         return self.started[-1]
 
     def __enter__(self):

@@ -174,12 +174,12 @@ def test_a_one_shot_job_reports_each_containers_output(api):
 
 
 @pytest.mark.parametrize(("policy", "where"), [("Never", "state"), ("OnFailure", "lastState")])
-def test_a_failed_init_job_carries_its_message(api, policy, where):
-    """No master runs here, so the script cannot connect."""
+def test_a_failed_init_job_carries_its_message(api, cluster, policy, where):
+    cluster.configure(failing_jobs=["test"])
     template = pod(image=specs.OLD, restartPolicy=policy)
     template["metadata"] = {
         "annotations": {"ytsaurus.tech/init-job-reason": "WaitingForMasterExitReadOnly"},
-        "labels": {"ytsaurus.tech/cluster-name": "yt", "app.kubernetes.io/name": "yt-master"},
+        "labels": {"ytsaurus.tech/cluster-name": "yt", "app.kubernetes.io/name": "yt-master-init-job"},
     }
     api.create("jobs", job(template, backoffLimit=3))
 
@@ -189,7 +189,7 @@ def test_a_failed_init_job_carries_its_message(api, policy, where):
 
     ended = wait_until(failure)
     assert ended["exitCode"] == 1
-    assert ended["message"]
+    assert "was told to fail" in ended["message"]
     assert api.list("pods")[0]["status"]["phase"] == ("Failed" if policy == "Never" else "Running")
 
 

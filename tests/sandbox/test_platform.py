@@ -152,7 +152,8 @@ def test_nothing_outlives_a_signal_during_the_start(tmp_path, number):
     with guard() as children:
         command = [SAUROPOD, "sandbox", "--dir", tmp_path, "--bin-dir", folder]
         process = children.spawn(command, tmp_path / "log", os.environ)
-        wait_until(lambda: len(processes_in(folder)) >= 2)
+        wait_until(lambda: len(processes_in(folder)) >= 2 or process.poll() is not None)
+        assert process.poll() is None, (tmp_path / "log").read_text()
         process.send_signal(number)
         process.wait(30)
         wait_until(lambda: not processes_in(folder))
@@ -184,9 +185,10 @@ def test_a_killed_sandbox_leaves_nothing_running_and_its_folder_starts_afresh(tm
     folder = tmp_path / "it's $a folder"
     with sandbox_process(folder) as process:
         RunningSandbox(folder).api.create("namespaces", {"metadata": {"name": "old"}})
-        assert len(processes_in(folder)) == 4
+        assert len(processes_in(folder)) == 5  # four servers and their guard
         process.kill()
         wait_until(lambda: not processes_in(folder))
+    assert not (folder / "env").exists()
     (folder / "notes").write_text("mine")
     with sandbox_process(folder) as process:
         assert "old" not in RunningSandbox(folder).run("kubectl", "get", "namespaces").stdout

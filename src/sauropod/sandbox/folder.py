@@ -32,7 +32,6 @@ def claim(folder: Path) -> Iterator[Path]:
             (state / "README").write_bytes(HEADER + b"The next sandbox in this folder deletes everything here.\n")
         except OSError as error:
             raise SandboxError(f"cannot use the folder {folder}: {error.strerror}") from error
-        stack.callback(env.unlink, missing_ok=True)
         yield state
 
 

@@ -60,7 +60,7 @@ class Sandbox:
         state = stack.enter_context(folder.claim(self.dir))
         programs = await binaries.locate(binaries.SERVERS, self._bin_dir)
         certificates = Certificates(state)
-        guard = stack.enter_context(Guard())
+        guard = stack.enter_context(Guard(self.dir / "env"))
         plane, temporal = ControlPlane(guard, programs, state, certificates), Temporal(guard, programs, state)
         stack.push_async_callback(plane.kube.close)
         self._servers = [*plane.servers, temporal.server]

@@ -37,9 +37,11 @@ class Guard:
     the members do not see Ctrl-C, so the owner decides when they stop.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *remove: Path) -> None:
+        """`remove` names files that would mislead once the processes are gone."""
+        script = 'trap "" HUP INT TERM; read line; rm -f -- "$@"; kill -s KILL 0'
         self._leader = subprocess.Popen(
-            ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"],
+            ["/bin/sh", "-c", script, "sauropod-guard", *remove],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
