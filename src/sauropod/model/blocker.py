@@ -1,0 +1,120 @@
+"""What a wait is waiting for, read from workloads, pods and Jobs."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from sauropod.model.manifests import dig, is_deleting, name_of
+from sauropod.model.rendered import Manifest
+from sauropod.model.wire import Wire, shorten
+
+_FAILING = {
+    "CrashLoopBackOff",
+    "CreateContainerConfigError",
+    "CreateContainerError",
+    "ErrImageNeverPull",
+    "ErrImagePull",
+    "ImagePullBackOff",
+    "InvalidImageName",
+    "RunContainerError",
+}
+
+
+class Blocker(Wire):
+    reason: str = Field(description="One word for it, such as PodsNotReady or CrashLoopBackOff.")
+    message: str = Field(description="What is waited for, in the words of the container where there is one.")
+    component: str | None = Field(None, description="The component that it concerns.")
+    failing: bool = Field(False, description="Something has gone wrong, as opposed to taking its time.")
+    next_command: str | None = Field(None, description="The command that tells more, or moves things on.")
+
+    def __str__(self) -> str:
+        return self.message + (f". Run: {self.next_command}" if self.next_command else "")
+
+
+def worst(blockers: Iterable[Blocker | None]) -> Blocker | None:
+    """The one to show: a failure before a mere wait, and otherwise the first."""
+    return max((blocker for blocker in blockers if blocker), key=lambda blocker: blocker.failing, default=None)
+
+
+def has_condition(manifest: Manifest, type: str) -> bool:
+    return any(c["type"] == type and c["status"] == "True" for c in dig(manifest, "status", "conditions", default=[]))
+
+
+def is_ready(pod: Manifest) -> bool:
+    return has_condition(pod, "Ready") and not is_deleting(pod)
+
+
+def is_observed(workload: Manifest) -> bool:
+    return bool(dig(workload, "status", "observedGeneration", default=0) >= workload["metadata"]["generation"])
+
+
+def workload_blocker(component: str, workload: Manifest | None, needed: int, *, updated: bool) -> Blocker | None:
+    """Waits for `needed` ready pods; with `updated`, also for every pod to have the current template."""
+    if workload is None:
+        return Blocker(reason="WorkloadMissing", message=f"{component} has no workload yet", component=component)
+    replicas = workload["spec"]["replicas"]
+    total, ready, new = (
+        dig(workload, "status", f, default=0) for f in ("replicas", "readyReplicas", "updatedReplicas")
+    )
+    if is_observed(workload) and total <= replicas and ready >= min(needed, replicas) and (not updated or new >= total):
+        return None
+    message = f"{component} has {ready} of {replicas} pods ready"
+    if total > replicas or (updated and new < total):
+        message = f"{component} still has old pods"
+    return Blocker(reason="PodsNotReady", message=message, component=component)
+
+
+def pod_failure(component: str, pod: Manifest) -> Blocker | None:
+    """Why this pod will not get ready, or finish, by waiting."""
+    if is_deleting(pod):
+        return None
+    where = f"-n {pod['metadata']['namespace']} {name_of(pod)}"
+
+    def failure(reason: str, message: str, command: str) -> Blocker:
+        text = shorten(f"pod {name_of(pod)} of {component}: {reason}: {' '.join(message.split())}".rstrip(": ."), 1000)
+        return Blocker(reason=reason, message=text, component=component, failing=True, next_command=command)
+
+    status = pod.get("status", {})
+    for condition in status.get("conditions", []):
+        if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
+            return failure("Unschedulable", condition.get("message", ""), f"kubectl describe pod {where}")
+    for container in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
+        waiting, ended = (dig(container, "state", state, default={}) for state in ("waiting", "terminated"))
+        last = ended or dig(container, "lastState", "terminated", default={})
+        last_words = last.get("message") or f"exit code {last.get('exitCode')} ({last.get('reason', 'Error')})"
+        logs = f"kubectl logs {where} -c {container['name']}"
+        if ended.get("exitCode"):
+            return failure("ContainerFailed", last_words, logs)
+        if waiting.get("reason") == "CrashLoopBackOff":
+            return failure("CrashLoopBackOff", last_words, f"{logs} --previous")
+        if waiting.get("reason") in _FAILING:
+            return failure(waiting["reason"], waiting.get("message", ""), f"kubectl describe pod {where}")
+    return None
+
+
+def diagnosed(blocker: Blocker, pods: Iterable[Manifest]) -> Blocker:
+    """The failure of one of these pods, if that is what the blocker comes down to."""
+    return worst(pod_failure(blocker.component or "", pod) for pod in pods) or blocker
+
+
+def job_blocker(component: str, job: Manifest, pods: Iterable[Manifest]) -> Blocker | None:
+    """A Job is done once a pod of its own has succeeded, which is a second before the Job says so."""
+    own = [pod for pod in pods if is_owned_by(pod, job)]
+    if has_condition(job, "Complete") or any(dig(pod, "status", "phase") == "Succeeded" for pod in own):
+        return None
+    own.sort(key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
+    if failure := worst(pod_failure(component, pod) for pod in own[:1]):
+        return failure.model_copy(update={"message": f"Job {name_of(job)} is failing: {failure.message}"})
+    failed = has_condition(job, "Failed")
+    return Blocker(
+        reason="JobFailed" if failed else "JobRunning",
+        message=f"Job {name_of(job)} {'has failed' if failed else 'is running'}",
+        component=component,
+        failing=failed,
+        next_command=f"kubectl describe job -n {job['metadata']['namespace']} {name_of(job)}" if failed else None,
+    )
+
+
+def is_owned_by(manifest: Manifest, owner: Manifest) -> bool:
+    references = dig(manifest, "metadata", "ownerReferences", default=[])
+    return any(reference["uid"] == owner["metadata"]["uid"] for reference in references)

@@ -1,0 +1,149 @@
+"""The controls of an update. Whatever the route, a request is a field of the record's spec, answered in its status."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sauropod.model import runbook
+from sauropod.model.manifests import dig
+from sauropod.model.update import Outcome, Request, Update
+
+CLUSTER_CHECKS = (
+    "MastersQuorumCheck",
+    "LostVitalChunksCheck",
+    "QuorumMissingChunksCheck",
+    "TabletCellBundlesHealthCheck",
+)
+SAFE_MODE_CHECK = "SafeModeCheck"
+OPERATOR = "sauropod"
+"""The route of a request that the operator makes itself."""
+
+
+class Control(StrEnum):
+    APPROVE = "approve"
+    PAUSE = "pause"
+    RESUME = "resume"
+    CANCEL = "cancel"
+    RETRY = "retry"
+    WAIVE = "waive"
+
+    @property
+    def field(self) -> str:
+        return "paused" if self in (Control.PAUSE, Control.RESUME) else self.value
+
+
+def pre_check_name(type: str) -> str:
+    return f"{type}PreCheck"
+
+
+def waivable(update: Update) -> list[str]:
+    own = dict.fromkeys(pre_check_name(target.type) for target in update.plan.targets if target.pre_checks)
+    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, *own]
+
+
+def spec_patch(update: Update, control: Control, value: str | None = None) -> dict[str, Any]:
+    """The merge patch of the record's spec that makes this request."""
+    values = {
+        Control.APPROVE: value,
+        Control.RESUME: False,
+        Control.WAIVE: sorted({*(update.spec.waive or ()), value or ""}),
+    }
+    return {control.field: values.get(control, True)}
+
+
+def last_request(update: Update, *controls: Control) -> Request | None:
+    return next((request for request in reversed(update.status.requests) if request.control in controls), None)
+
+
+def is_approved(update: Update) -> bool:
+    return any(request.control == Control.APPROVE and request.accepted for request in update.status.requests)
+
+
+def is_paused(update: Update) -> bool:
+    request = last_request(update, Control.PAUSE, Control.RESUME)
+    return request is not None and request.control == Control.PAUSE and not _overrides_pause(update, request)
+
+
+def is_down(update: Update) -> bool:
+    outage = update.outage()
+    return outage is not None and outage[1] is None and not update.finished
+
+
+def cancel_effect(update: Update) -> str:
+    """What `cancel` would do now."""
+    if update.finished:
+        return "nothing: the update has ended"
+    if update.undoing:
+        return "nothing: the update is already going back"
+    if update.journal.point_of_no_return:
+        step = runbook.STEPS[update.plan.point_of_no_return or ""].title
+        return f"be refused: the update is past its point of no return ({step}, on the new image)"
+    if not update.journal.frozen_at:
+        return "end the update, which has changed nothing, and hold the change"
+    steps = runbook.way_back(update.plan, update.begun(), update.done())
+    titles = ", ".join(runbook.STEPS[name].title.lower() for name in steps)
+    return f"go back to the previous revisions ({titles}) and hold the change"
+
+
+def answer_requests(update: Update, now: datetime) -> None:
+    """Logs each request in the spec that has no answer yet, and acts on a cancel."""
+    for control, value in list(_unanswered(update)):
+        accepted, answer = _answer(update, control, value)
+        route = _route(update, control)
+        update.status.requests.append(
+            Request(control=control, value=value, at=now, route=route, accepted=accepted, answer=answer)
+        )
+        if control is Control.CANCEL and accepted:
+            update.turn_back(Outcome.CANCELLED, f"cancelled through {route}")
+    update.status.observed_generation = update.metadata.get("generation")
+
+
+def has_unanswered(update: Update) -> bool:
+    return any(_unanswered(update))
+
+
+def _unanswered(update: Update) -> Iterator[tuple[Control, str | None]]:
+    spec = update.spec
+    logged = {(request.control, request.value) for request in update.status.requests}
+    asked = [
+        (Control.APPROVE, spec.approve, spec.approve),
+        (Control.CANCEL, None, spec.cancel or ("deletionTimestamp" in update.metadata and not update.finished)),
+        (Control.RETRY, None, spec.retry and update.finished),
+        *((Control.WAIVE, check, True) for check in spec.waive or ()),
+    ]
+    last = last_request(update, Control.PAUSE, Control.RESUME)
+    if bool(spec.paused) != (last is not None and last.control == Control.PAUSE):
+        yield Control.PAUSE if spec.paused else Control.RESUME, None
+    yield from ((control, value) for control, value, wanted in asked if wanted and (control, value) not in logged)
+
+
+def _answer(update: Update, control: Control, value: str | None) -> tuple[bool, str]:
+    if control is Control.RETRY:
+        return True, "the change is released"
+    if update.finished:
+        return False, "the update has ended"
+    match control:
+        case Control.CANCEL:
+            return not update.undoing and not update.journal.point_of_no_return, f"it will {cancel_effect(update)}"
+        case Control.APPROVE if value != update.plan.id:
+            return False, f"the plan's id is {update.plan.id}"
+        case Control.WAIVE if value not in waivable(update):
+            return False, f"this plan's checks are {', '.join(waivable(update))}"
+        case Control.PAUSE if is_down(update):
+            return True, "THE CLUSTER IS DOWN, and stays down until the update is resumed or cancelled"
+    return True, ""
+
+
+def _overrides_pause(update: Update, pause: Request) -> bool:
+    """A cancel is not held up by a pause that came before it."""
+    requests = update.status.requests
+    return any(later.control == Control.CANCEL and later.accepted for later in requests[requests.index(pause) :])
+
+
+def _route(update: Update, control: Control) -> str:
+    """The API server records which client last set each field."""
+    for entry in update.metadata.get("managedFields", ()):
+        if f"f:{control.field}" in dig(entry, "fieldsV1", "f:spec", default={}):
+            return str(entry["manager"])
+    return "deletion of the record" if control is Control.CANCEL else "kubernetes"

@@ -1,0 +1,31 @@
+"""The labels, annotations and finalizer that Sauropod reads and writes."""
+
+OWNER = "ytsaurus.tech/operator-instance"
+OURS = "sauropod"
+CLUSTER = "ytsaurus.tech/cluster-name"
+POD_SELECTOR = "yt_component"
+
+# On the Ytsaurus resource, set by users.
+APPROVAL = "sauropod.dev/approval"
+APPROVED_PLAN = "sauropod.dev/approved-plan"
+WINDOW = "sauropod.dev/maintenance-window"
+HOLD_AFTER_SNAPSHOTS = "sauropod.dev/hold-after-snapshots"
+DEADLINES = "sauropod.dev/deadlines"
+
+# On revisions.
+COMPONENT = "sauropod.dev/component"
+APPLIED = "sauropod.dev/applied"
+HELD_BY = "sauropod.dev/held-by"
+
+# On workloads and Jobs.
+CONFIGS = "sauropod.dev/configs-hash"
+ACCEPTED = "sauropod.dev/accepted-template"
+DRAINING = "sauropod.dev/draining-from"
+RUN = "sauropod.dev/run"
+RETRIES = "sauropod.dev/retries"
+MASTER_PODS = "sauropod.dev/master-pods"
+PREFLIGHT = "sauropod.dev/preflight"
+
+# Elsewhere.
+OUR_CRD = "sauropod.dev/crd"
+JOURNAL_FINALIZER = "sauropod.dev/journal"

@@ -1,0 +1,89 @@
+"""A plan: which components an update restarts, why, how, and in which steps."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from sauropod.model.drift import Reason
+from sauropod.model.rendered import TaskName
+from sauropod.model.wire import Wire
+
+MASTER, TABLET_NODE, DATA_NODE, EXEC_NODE = "Master", "TabletNode", "DataNode", "ExecNode"
+HTTP_PROXY, SCHEDULER, QUERY_TRACKER = "HttpProxy", "Scheduler", "QueryTracker"
+STATEFUL = (MASTER, TABLET_NODE)
+STORAGE = (*STATEFUL, DATA_NODE, HTTP_PROXY, "Discovery", "MasterCache", "CypressProxy")
+"""The types without which the cluster cannot take writes. No other type is waited for while it is down."""
+MIGRATIONS = (TaskName.OP_ARCHIVE, TaskName.QT_STATE, TaskName.QA_STATE)
+"""The tasks that must neither overlap nor be killed."""
+
+
+class Flow(StrEnum):
+    FULL = "Full"
+    MASTER = "Master"
+    TABLET_NODES = "TabletNodes"
+    STATELESS = "Stateless"
+
+    @property
+    def workflow(self) -> str:
+        return f"{self}Update"
+
+
+class Strategy(StrEnum):
+    BULK = "bulk"
+    ROLLING = "rollingUpdate"
+    ON_DELETE = "onDelete"
+    REMOVE = "remove"
+
+
+class Target(Wire):
+    component: str = Field(description="Short name and group, such as dnd-ssd.")
+    type: str = Field(description="The component's type.")
+    group: str = Field("", description="The node name, proxy role or cell tag.")
+    previous: str = Field(description="The ControllerRevision that a rollback restores.")
+    revision: str = Field(description="The ControllerRevision to apply.")
+    old_image: str = Field("", description="The server's image before the update.")
+    new_image: str = Field("", description="The server's image after the update.")
+    new_images: list[str] = Field([], description="The images that its nodes must pull first.")
+    strategy: Strategy = Field(Strategy.BULK, description="How its pods are replaced.")
+    stopped: bool = Field(False, description="It has no pods, so nothing restarts.")
+    batch: int = Field(1, description="How many pods a roll replaces at once.")
+    pre_checks: bool = Field(False, description="Its own health is checked first, and between batches.")
+    tasks: list[TaskName] = Field([], description="The Jobs that run again for it.")
+    delivers_logs: bool = Field(False, description="Its pods deliver logs to the cluster.")
+    reasons: list[Reason] = Field([], description="Why it restarts; a long list is cut.")
+
+    @property
+    def changes_image(self) -> bool:
+        return bool(self.new_image) and self.new_image != self.old_image
+
+
+class Plan(Wire):
+    id: str = Field(description="Names this plan; an approval is bound to it.")
+    flow: Flow = Field(description="The flow that runs it.")
+    targets: list[Target] = Field(description="The components that it changes.")
+    steps: list[str] = Field([], description="The steps, in order.")
+    point_of_no_return: str | None = Field(None, description="The first step that cannot be undone.")
+    needs_approval: bool = Field(False, description="It waits for approval.")
+    window: str | None = Field(None, description="The maintenance window in which it may start.")
+    holds: bool = Field(False, description="It pauses once the snapshots are built.")
+    notes: list[str] = Field([], description="Where it departs from the strategy that the spec asks for, and why.")
+
+    def target(self, component: str) -> Target:
+        return next(target for target in self.targets if target.component == component)
+
+    def having(self, *strategies: Strategy) -> list[Target]:
+        return [target for target in self.targets if target.strategy in strategies]
+
+    def stops(self, type: str) -> list[Target]:
+        """The targets of this type whose pods all stop at once."""
+        return [target for target in self.having(Strategy.BULK) if target.type == type and not target.stopped]
+
+    def touches(self, *types: str) -> list[Target]:
+        return [target for target in self.targets if target.type in types and not target.stopped]
+
+    def runs(self, *tasks: TaskName) -> list[Target]:
+        return [target for target in self.targets if any(task in target.tasks for task in tasks)]
+
+    def rolls(self, *, masters: bool) -> list[Target]:
+        rolled = self.having(Strategy.ROLLING, Strategy.ON_DELETE)
+        return [target for target in rolled if (target.type == MASTER) == masters]

@@ -1,0 +1,187 @@
+"""Flow choice: turns drift and the spec's selectors into a plan, or into the reasons why there is none."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sauropod.model import reigns, runbook
+from sauropod.model.drift import Cause, Drift, Reason
+from sauropod.model.manifests import images_of
+from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, STATEFUL, TABLET_NODE, Plan, Strategy, Target
+from sauropod.model.policy import Policy
+from sauropod.model.rendered import Component, TaskName
+from sauropod.model.selection import flow_for, select
+from sauropod.model.spec import ComponentUpdateStrategy, YtsaurusSpec
+from sauropod.model.wire import digest
+
+_RERUN = (*MIGRATIONS, TaskName.YQL_ENVIRONMENT, TaskName.SIDECAR_USERS)
+_REASONS_KEPT = 12
+_NEEDED_TO_ROLL = {MASTER: 3, TABLET_NODE: 2, DATA_NODE: 2}
+"""With fewer pods, a quorum, a cell or a replica has nowhere to be while one is down."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What flow choice looks at."""
+
+    spec: YtsaurusSpec
+    policy: Policy
+    components: Mapping[str, Component]
+    drifts: Mapping[str, Drift]
+    held: Mapping[str, str]
+    """The name of each held revision, and of the update that holds it."""
+    facts: reigns.Facts
+    delivering: frozenset[str]
+    """The components that deliver logs."""
+    salt: str
+    """Differs from one update to the next, so that no two share a plan id."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    plan: Plan | None = None
+    blocked: dict[str, str] = field(default_factory=dict)
+    queued: dict[str, str] = field(default_factory=dict)
+
+
+def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
+    drifts = {key: d for key, d in situation.drifts.items() if d.restarts or (with_pending and d.pending)}
+    held = {key: by for key, drift in drifts.items() if (by := situation.held.get(drift.desired.name))}
+    selection = select(situation.spec, [drift.desired for drift in drifts.values()], held)
+    refused = {key: reason for key in selection.chosen if (reason := _refusal(situation, drifts[key]))}
+    for key in selection.chosen.keys() - refused.keys():
+        # Masters change together, and no server goes to an image that its masters may not.
+        partners = (drifts[other].desired for other in refused if drifts[other].desired.type in STATEFUL)
+        own = drifts[key].desired
+        if partner := next((p for p in partners if p.image == own.image != drifts[key].live_image), None):
+            refused[key] = refused[partner.component]
+    blocked = selection.blocked | refused | {key: _held_message(by) for key, by in held.items()}
+    chosen = {key: strategy for key, strategy in selection.chosen.items() if key not in refused}
+    if split := _splits_masters(situation, chosen):
+        blocked |= {key: split for key in chosen if drifts[key].desired.type == MASTER}
+    chosen = {key: strategy for key, strategy in chosen.items() if key not in blocked}
+    return Choice(_plan(situation, chosen, with_pending) if chosen else None, blocked, selection.queued)
+
+
+def explain(blocked: Mapping[str, str]) -> str:
+    """One sentence for each distinct reason, naming its components."""
+    by_reason = defaultdict(list)
+    for key, reason in sorted(blocked.items()):
+        by_reason[reason].append(key)
+    return ". ".join(f"{', '.join(keys)}: {reason}" for reason, keys in by_reason.items())
+
+
+def _held_message(update: str) -> str:
+    return f"held, because update {update} did not complete; change the spec or run `sauropod retry`"
+
+
+def _refusal(situation: Situation, drift: Drift) -> str | None:
+    desired, maintenance = drift.desired, situation.spec.cluster_maintenance
+    stateful = desired.type in STATEFUL and desired.objects
+    if stateful and (reason := reigns.refusal(drift.live_image, desired.image, situation.facts)):
+        return f"{reason}; set spec.coreImage, or the component's image, back to {drift.live_image}"
+    if maintenance and desired.objects:
+        migrates = any(task in situation.components[desired.component].tasks for task in _RERUN[:-1])
+        if migrates or (desired.type == MASTER and maintenance.shutdown in ("ExceptMasters", "Everything")):
+            return f"spec.clusterMaintenance.shutdown is {maintenance.shutdown}, which stops what it needs; remove it"
+    return None
+
+
+def _splits_masters(situation: Situation, chosen: Mapping[str, object]) -> str | None:
+    """All master cells change reign in one update, or none does."""
+    masters = [drift for drift in situation.drifts.values() if drift.desired.type == MASTER]
+    moving = [d for d in masters if d.desired.component in chosen]
+    staying = [d for d in masters if d.desired.component not in chosen]
+    for drift in moving:
+        if reigns.mismatch(drift.live_image, drift.desired.image, situation.facts) and any(
+            other.live_image == drift.live_image for other in staying
+        ):
+            left = ", ".join(other.desired.component for other in staying)
+            return f"master cells must change reign together; make spec.updatePlan and the images cover {left} too"
+    return None
+
+
+def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | None], with_pending: bool) -> Plan:
+    notes: list[str] = []
+    targets = [_target(situation, situation.drifts[key], strategy, notes) for key, strategy in chosen.items()]
+    for type in STATEFUL:
+        # Snapshots and cell removal are cluster-wide, so one group in bulk takes the others of its type with it.
+        alike = [target for target in targets if target.type == type and target.strategy is not Strategy.REMOVE]
+        if any(target.strategy is Strategy.BULK and not target.stopped for target in alike):
+            for target in (target for target in alike if target.strategy is not Strategy.BULK):
+                notes.append(f"{target.component} restarts in bulk, along with the other groups of its type")
+                target.strategy = Strategy.BULK
+    policy = situation.policy
+    plan = Plan(
+        id="",
+        flow=flow_for(target.type for target in targets),
+        targets=targets,
+        needs_approval=policy.manual_approval or with_pending,
+        window=policy.window,
+        holds=policy.hold_after_snapshots,
+        notes=notes,
+    )
+    plan.steps = runbook.steps_for(plan)
+    plan.point_of_no_return = runbook.point_of_no_return(plan)
+    essence = [(t.previous, t.revision, t.old_image, t.strategy, t.batch, t.pre_checks) for t in targets]
+    plan.id = digest([situation.salt, essence, plan.steps, plan.window])
+    return plan
+
+
+def _target(situation: Situation, drift: Drift, asked: ComponentUpdateStrategy | None, notes: list[str]) -> Target:
+    desired = drift.desired
+    target = Target(
+        component=desired.component,
+        type=desired.type,
+        group=desired.group,
+        previous=drift.applied.name,
+        revision=desired.name,
+        old_image=drift.live_image,
+        new_image=desired.image,
+        strategy=Strategy.REMOVE,
+        reasons=_most_telling(drift),
+    )
+    if component := situation.components.get(desired.component):
+        running = {drift.live_image, *images_of(drift.applied.workload)[1:]}
+        target.new_images = [image for image in images_of(desired.workload) if image not in running]
+        target.strategy = _strategy(situation, drift, asked, notes)
+        target.stopped = not component.replicas
+        target.batch = 1 if desired.type in STATEFUL else max(1, component.replicas - component.min_ready)
+        target.pre_checks = asked is not None and asked.run_pre_checks is not False and not target.stopped
+        target.tasks = [task for task in _RERUN if task in component.tasks and _reruns(task, component)]
+        target.delivers_logs = desired.component in situation.delivering
+    return target
+
+
+def _reruns(task: TaskName, component: Component) -> bool:
+    return bool(component.secrets if task is TaskName.SIDECAR_USERS else component.replicas)
+
+
+def _most_telling(drift: Drift) -> list[Reason]:
+    reasons = [*drift.edits, *drift.pending]
+    return reasons[:_REASONS_KEPT] + [r for r in reasons[_REASONS_KEPT:] if r.cause is Cause.CLAIM_SIZE]
+
+
+def _strategy(situation: Situation, drift: Drift, asked: ComponentUpdateStrategy | None, notes: list[str]) -> Strategy:
+    component = situation.components[drift.desired.component]
+    if asked is None or (asked.rolling_update is None and asked.on_delete is None) or not component.replicas:
+        return Strategy.BULK
+    strategy = Strategy.ROLLING if asked.rolling_update is not None else Strategy.ON_DELETE
+    if obstacle := _obstacle(strategy, component, drift, list(situation.components.values()), situation.facts):
+        notes.append(f"{component.key} restarts in bulk instead of {strategy}: {obstacle}")
+        return Strategy.BULK
+    return strategy
+
+
+def _obstacle(
+    strategy: Strategy, component: Component, drift: Drift, everything: Sequence[Component], facts: reigns.Facts
+) -> str | None:
+    if component.type in STATEFUL and (mismatch := reigns.mismatch(drift.live_image, drift.desired.image, facts)):
+        return f"{mismatch}, and different reigns cannot serve side by side"
+    if strategy is Strategy.ON_DELETE:
+        workload = drift.desired.workload
+        return None if workload and workload["kind"] == "StatefulSet" else "a Deployment cannot wait for deletions"
+    peers = [component] if component.type == MASTER else [c for c in everything if c.type == component.type]
+    if sum(peer.replicas for peer in peers) < (needed := _NEEDED_TO_ROLL.get(component.type, 0)):
+        return f"rolling needs at least {needed} instances"
+    return None

@@ -1,0 +1,71 @@
+"""Reigns: the format versions of master state, which only ever go forward."""
+
+import re
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from sauropod.model.wire import Wire
+
+_LAST_OF_YEAR = {22: 4, 23: 2, 24: 2}
+"""The last major release of each year whose releases are all out."""
+
+
+class ImageFacts(Wire):
+    """What is known of an image that masters or tablet nodes run."""
+
+    reign: int | None = Field(None, description="The reign that its master binary reports.")
+    version: str | None = Field(None, description="The version that its master binary reports.")
+    probed: bool = Field(False, description="Its binary has been asked.")
+    replaced: bool = Field(False, description="An update has moved the cluster off it.")
+
+
+Facts = Mapping[str, ImageFacts]
+
+
+def parse_probe(output: str) -> ImageFacts:
+    """Reads the output of `ytserver-master --compatibility-info` followed by that of `--version`."""
+    reign = re.search(r'current_reign"?\s*=\s*(\d+)', output)
+    version = re.search(r"\d+\.\d+\.\d+", output)
+    return ImageFacts(reign=int(reign[1]) if reign else None, version=version[0] if version else None, probed=True)
+
+
+def refusal(old: str, new: str, facts: Facts) -> str | None:
+    """Why state written under image `old` must never meet image `new`, as far as is known."""
+    if old == new:
+        return None
+    was, now = facts.get(old, ImageFacts()), facts.get(new, ImageFacts())
+    if was.reign is not None and now.reign is not None:
+        if now.reign < was.reign:
+            return f"{new} is a downgrade: its reign {now.reign} cannot read the state of reign {was.reign}"
+    elif now.replaced:
+        return f"{new} may be a downgrade: an earlier update replaced it, and its reign is unknown"
+    if was.version and now.version and _skips(_major(was.version), _major(now.version)):
+        return f"{new} skips a major version: {was.version} cannot go straight to {now.version}"
+    return None
+
+
+def mismatch(old: str, new: str, facts: Facts) -> str | None:
+    """Why the two images may not serve side by side. Until preflight has asked them, their tags are believed."""
+    if old == new:
+        return None
+    was, now = facts.get(old, ImageFacts()), facts.get(new, ImageFacts())
+    if was.reign is not None and now.reign is not None:
+        return None if was.reign == now.reign else "the reign changes"
+    if was.probed and now.probed:
+        return "the reigns could not be read"
+    tagged = {_major(image.rpartition(":")[2]) for image in (old, new)}
+    return "the reign changes" if len(tagged - {None}) == 2 else None
+
+
+def _major(text: str) -> tuple[int, int] | None:
+    found = re.search(r"(?<![\d.])(\d\d)\.(\d)(?!\d)", text)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def _skips(old: tuple[int, int] | None, new: tuple[int, int] | None) -> bool:
+    if old is None or new is None or new <= old:
+        return False
+    if new[0] == old[0]:
+        return new[1] > old[1] + 1
+    return new != (old[0] + 1, 1) or old[1] < _LAST_OF_YEAR.get(old[0], 0)

@@ -1,0 +1,230 @@
+"""The status of a Ytsaurus resource and of its update: upstream's states, with Ready, Reconciling and Stalled."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sauropod.model import controls
+from sauropod.model.blocker import Blocker
+from sauropod.model.components import KINDS
+from sauropod.model.conditions import READY, RECONCILING, STALLED, Condition, Conditions
+from sauropod.model.manifests import dig
+from sauropod.model.progress import step_title
+from sauropod.model.rendered import Manifest
+from sauropod.model.update import Outcome, Update
+
+COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
+PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
+READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
+
+
+class State(StrEnum):
+    CREATED = "Created"
+    INITIALIZING = "Initializing"
+    RUNNING = "Running"
+    RECONFIGURATION = "Reconfiguration"
+    MAINTENANCE = "Maintenance"
+    UPDATE_BLOCKED = "UpdateBlocked"
+    UPDATING = "Updating"
+    UPDATE_FINISHED = "UpdateFinished"
+    UPDATE_CANCELED = "UpdateCanceled"
+
+
+SETTLED = (State.RUNNING, State.UPDATE_BLOCKED, State.MAINTENANCE)
+
+
+def ready_condition(type: str, group: str) -> str:
+    return f"{type}-{group}Ready" if group else f"{type}Ready"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one look at a cluster without a running update came to."""
+
+    components: Mapping[str, str]
+    """Each component's key, and the type of its Ready condition."""
+    waiting: Mapping[str, Blocker] = field(default_factory=dict)
+    blocked: Mapping[str, str] = field(default_factory=dict)
+    block_message: str = ""
+    planned: bool = False
+    pending_message: str = ""
+    shutdown: str | None = None
+    patience: tuple[float, float] = (0, 0)
+    """Seconds after which a wait, and a failure, count as stalled."""
+    last_update: Update | None = None
+
+
+class ClusterStatus:
+    """A resource's status, being edited."""
+
+    def __init__(self, resource: Manifest, now: datetime) -> None:
+        self._before = resource.get("status") or {}
+        self._generation = resource["metadata"]["generation"]
+        self._now = now
+        self._observed = self._before.get("observedGeneration")
+        self.state = self._before.get("state") or State.CREATED
+        self._update: dict[str, Any] = dict(self._before.get("updateStatus") or {})
+        existing = map(Condition.model_validate, self._before.get("conditions") or ())
+        self.conditions = Conditions(existing, self._generation, now)
+
+    def stored(self) -> dict[str, Any]:
+        conditions = [condition.stored() for condition in self.conditions]
+        status = {"state": str(self.state), "conditions": conditions, "updateStatus": self._update}
+        return status | ({} if self._observed is None else {"observedGeneration": self._observed})
+
+    @property
+    def changed(self) -> bool:
+        now = self.stored()
+        return any((now.get(key) or None) != (self._before.get(key) or None) for key in now)
+
+    def show_problem(self, reason: str, message: str) -> None:
+        """The resource cannot be acted on as it stands."""
+        self._observe()
+        self.conditions.mark_stalled(reason, message)
+        self._not_ready()
+
+    def show_unmanaged(self) -> None:
+        message = "spec.isManaged is false, so nothing is checked or changed"
+        self._observed = self._generation
+        self.conditions.set(MANAGED, False, "NotManaged", message)
+        self.conditions.delete(RECONCILING, STALLED)
+        self.conditions.set(READY, "Unknown", "NotManaged", message)
+
+    def show_findings(self, findings: Findings) -> None:
+        self._observe()
+        conditions = self.conditions
+        self._show_components(findings)
+        self._show_notes(findings)
+        summary = {"blockedComponentsSummary": _summary(findings.blocked)} if findings.blocked else {}
+        kept = {key: value for key, value in self._update.items() if key == "masterCellsMaintenance"}
+        self._update = {"state": "None"} | kept | summary
+        if findings.waiting or findings.planned:
+            creating = self.state in (State.CREATED, State.INITIALIZING) and findings.waiting
+            self.state = State.INITIALIZING if creating else State.RECONFIGURATION
+            self._show_wait(findings)
+        elif findings.blocked:
+            self.state = State.UPDATE_BLOCKED
+            conditions.mark_stalled("UpdateBlocked", findings.block_message)
+        else:
+            self.state = State.MAINTENANCE if findings.shutdown else State.RUNNING
+            conditions.delete(RECONCILING, STALLED)
+        conditions.set(READY_TO_WORK, self.state in (State.RUNNING, State.UPDATE_BLOCKED), self.state)
+        conditions.summarize(READY, (STALLED, RECONCILING, COMPONENTS_READY, UP_TO_DATE))
+
+    def show_update(self, update: Update) -> None:
+        """Mirrors the record of a running, or just finished, update."""
+        self._observe()
+        conditions, status, targets = self.conditions, update.status, update.plan.targets
+        conditions.mirror(LAST_UPDATE, status.conditions, (False, "Pending", f"update {update.name} is starting"))
+        conditions.set(UP_TO_DATE, False, "Updating", f"update {update.name} is under way")
+        self._update |= {
+            "state": status.state or "None",
+            "updatingComponents": [{"type": t.type} | ({"name": t.group} if t.group else {}) for t in targets],
+            "updatingComponentsSummary": _summary(target.component for target in targets),
+        }
+        ended = State.UPDATE_FINISHED if status.outcome is Outcome.SUCCEEDED else State.UPDATE_CANCELED
+        self.state = ended if update.finished else State.UPDATING
+        if update.journal.frozen_at:
+            for target in targets:
+                conditions.set(ready_condition(target.type, target.group), False, "Updating", f"update {update.name}")
+            conditions.set(COMPONENTS_READY, False, "Updating", f"update {update.name}")
+        conditions.set(READY_TO_WORK, False, self.state)
+        mirrored = conditions.get(LAST_UPDATE)
+        assert mirrored is not None
+        mark = conditions.mark_stalled if status.overdue and not update.finished else conditions.mark_reconciling
+        mark(mirrored.reason, mirrored.message)
+        self._not_ready()
+
+    def _observe(self) -> None:
+        self._observed = self._generation
+        self.conditions.delete(MANAGED)
+
+    def _not_ready(self) -> None:
+        self.conditions.summarize(READY, (STALLED, RECONCILING))
+
+    def _show_components(self, findings: Findings) -> None:
+        conditions = self.conditions
+        for key, type in findings.components.items():
+            if blocker := findings.waiting.get(key):
+                conditions.set(type, False, blocker.reason, str(blocker))
+            else:
+                conditions.set(type, True, "NeedUpdate" if key in findings.blocked else "Ready")
+        current = set(findings.components.values())
+        gone = [c.type for c in conditions if c.type.removesuffix("Ready").partition("-")[0] in KINDS]
+        conditions.delete(*(type for type in gone if type.endswith("Ready") and type not in current))
+        failing_first = sorted(findings.components, key=lambda key: _urgency(findings.waiting.get(key)))
+        conditions.aggregate(COMPONENTS_READY, {key: conditions.get(findings.components[key]) for key in failing_first})
+
+    def _show_notes(self, findings: Findings) -> None:
+        conditions = self.conditions
+        conditions.set(OPERATOR_VERSION, True, "Observed", "Sauropod, standing in for the upstream operator 0.36.0")
+        if findings.blocked:
+            conditions.set(UP_TO_DATE, False, "UpdateBlocked", findings.block_message)
+        else:
+            conditions.set(UP_TO_DATE, not findings.planned, "UpdatePlanned" if findings.planned else "UpToDate")
+        conditions.delete(
+            *(() if findings.pending_message else (PENDING,)), *(() if findings.shutdown else (MAINTENANCE,))
+        )
+        if findings.pending_message:
+            conditions.set(PENDING, True, "AwaitingApproval", findings.pending_message)
+        if findings.shutdown:
+            conditions.set(MAINTENANCE, True, findings.shutdown, "spec.clusterMaintenance is set")
+        if findings.last_update:
+            conditions.mirror(LAST_UPDATE, findings.last_update.status.conditions)
+
+    def _show_wait(self, findings: Findings) -> None:
+        for key, blocker in sorted(findings.waiting.items(), key=lambda item: _urgency(item[1])):
+            since = self.conditions.get(findings.components[key])
+            waited = (self._now - since.last_transition_time).total_seconds() if since else 0
+            if waited > findings.patience[blocker.failing]:
+                return self.conditions.mark_stalled(blocker.reason, str(blocker))
+        shown = self.conditions.get(COMPONENTS_READY if findings.waiting else UP_TO_DATE)
+        assert shown is not None
+        return self.conditions.mark_reconciling(shown.reason, shown.message)
+
+
+def describe_update(update: Update, now: datetime) -> None:
+    """Brings the record's phase and conditions into line with the rest of its status."""
+    status = update.status
+    conditions = Conditions(status.conditions, update.metadata.get("generation", 1), now)
+    if status.outcome:
+        status.phase = status.outcome
+        conditions.delete(RECONCILING, STALLED)
+        message = f"update {update.name}: {status.message}"
+        conditions.set(READY, status.outcome is Outcome.SUCCEEDED, status.outcome, message)
+    else:
+        moving = "RollingBack" if update.undoing else "Running" if update.journal.frozen_at else "Pending"
+        status.phase = "Paused" if status.paused_since else moving
+        mark = conditions.mark_stalled if status.overdue else conditions.mark_reconciling
+        mark(status.blocker.reason if status.blocker else status.phase, _sentence(update))
+        conditions.summarize(READY, (STALLED, RECONCILING))
+    status.conditions = list(conditions)
+
+
+def is_initializing(resource: Manifest) -> bool:
+    return dig(resource, "status", "state", default=State.CREATED) in (State.CREATED, State.INITIALIZING)
+
+
+def _sentence(update: Update) -> str:
+    status = update.status
+    parts = [f"update {update.name}", step_title(status.step, update.undoing) if status.step else "starting"]
+    if status.overdue:
+        parts[-1] += " (past its deadline, and still trying)"
+    if status.paused_since and controls.is_down(update):
+        parts.insert(0, "THE CLUSTER IS DOWN")
+    text = ": ".join([*parts, *([str(status.blocker)] if status.blocker else [])])
+    if status.rollback:
+        return f"{text}. It turned back: {status.rollback.reason}"
+    cancel = controls.last_request(update, controls.Control.CANCEL)
+    return f"{text}. Cancel was refused: the update is past its point of no return" if cancel else text
+
+
+def _urgency(blocker: Blocker | None) -> tuple[bool, bool]:
+    """Failures first, then what is being waited for, then what only waits for those."""
+    return (blocker is None or not blocker.failing, blocker is None or blocker.reason == "Blocked")
+
+
+def _summary(keys: Iterable[str]) -> str:
+    return "{" + " ".join(keys) + "}"

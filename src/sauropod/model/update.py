@@ -1,0 +1,226 @@
+"""`YtsaurusUpdate`: one update's plan, controls, progress and journal. While unfinished, it is the cluster's lock."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pydantic import Field
+
+from sauropod.model import marks, runbook
+from sauropod.model.blocker import Blocker
+from sauropod.model.conditions import Condition
+from sauropod.model.plan import Plan, Target
+from sauropod.model.reigns import ImageFacts
+from sauropod.model.rendered import Manifest
+from sauropod.model.wire import Wire
+
+GROUP, VERSION, KIND, PLURAL = "sauropod.dev", "v1alpha1", "YtsaurusUpdate", "ytsaurusupdates"
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "Succeeded"
+    CANCELLED = "Cancelled"
+    ROLLED_BACK = "RolledBack"
+    REFUSED = "Refused"
+    """Preflight stopped it, with nothing disturbed."""
+    SUPERSEDED = "Superseded"
+    """Another plan took its place before it had changed anything."""
+    ABANDONED = "Abandoned"
+    """The cluster was deleted."""
+
+
+class UpdateSpec(Wire):
+    cluster: str = Field(description="The name of the Ytsaurus resource.")
+    cluster_uid: str = Field(description="That resource's uid.")
+    sequence: int = Field(description="Counts the cluster's updates.")
+    plan: Plan = Field(
+        description="What this update does.",
+        json_schema_extra={"x-kubernetes-validations": [{"rule": "self == oldSelf", "message": "a plan is immutable"}]},
+    )
+    approve: str | None = Field(None, description="Set to the plan's id to approve it.")
+    paused: bool | None = Field(None, description="Set to true to pause, and to false to resume.")
+    cancel: bool | None = Field(None, description="Set to true to go back to the previous revisions.")
+    retry: bool | None = Field(None, description="Set to true, once it has ended, to release the change that it holds.")
+    waive: list[str] | None = Field(None, description="The health checks that this plan may fail.")
+
+
+class Request(Wire):
+    control: str = Field(description="approve, pause, resume, cancel, retry or waive.")
+    value: str | None = Field(None, description="The plan id, or the name of the check.")
+    at: datetime = Field(description="When the operator received it.")
+    route: str = Field(description="Who wrote it: sauropod-cli, temporal-signal, kubectl-patch and so on.")
+    accepted: bool = Field(True, description="False if it was refused.")
+    answer: str = Field("", description="What came of it.")
+
+
+class StepRecord(Wire):
+    name: str = Field(description="The step.")
+    undo: bool = Field(False, description="It is part of the way back.")
+    started_at: datetime = Field(description="When it began.")
+    finished_at: datetime | None = Field(None, description="When it was done.")
+    deadline_from: datetime = Field(description="Its deadline counts from here; pauses and progress move this on.")
+    retries: int = Field(0, description="How often it was started again.")
+
+    def seconds(self, now: datetime) -> float:
+        return ((self.finished_at or now) - self.started_at).total_seconds()
+
+
+class SavedFlag(Wire):
+    value: bool | None = Field(None, description="Its value; absent if it was not set.")
+
+
+class CellCount(Wire):
+    bundle: str = Field(description="The tablet cell bundle.")
+    area: str = Field(description="The area within it.")
+    count: int = Field(description="How many cells it had.")
+
+
+class Snapshot(Wire):
+    cell_id: str = Field(description="The master cell.")
+    snapshot_id: int = Field(description="The read-only snapshot's number.")
+    locations: list[str] = Field([], description="Each copy, as pod:directory.")
+
+
+class Batch(Wire):
+    component: str = Field(description="The component being rolled.")
+    pods: dict[str, str] = Field(description="The name and uid of each pod being replaced.")
+    reason: str = Field(description="Draining, Evicting or Starting.")
+    since: datetime = Field(description="When it came to that.")
+    retries: int = Field(0, description="How often the step was started again meanwhile.")
+
+
+class Journal(Wire):
+    """Written before each change, and never overwritten by a retry."""
+
+    frozen_at: datetime | None = Field(None, description="When the plan stopped following the spec.")
+    replicas: dict[str, int] = Field({}, description="Each target's replica count at that moment.")
+    safe_mode: SavedFlag | None = Field(None, description="Safe mode before the update.")
+    bundle_controller: SavedFlag | None = Field(None, description="disable_bundle_controller before the update.")
+    cells: list[CellCount] | None = Field(None, description="The tablet cells to recover.")
+    cell_ids: list[str] = Field([], description="The only cells that may be removed.")
+    snapshots: list[Snapshot] = Field([], description="The verified read-only snapshots.")
+    stopping: bool = Field(False, description="It was safe to stop the pods, and they may be gone.")
+    written: list[str] = Field([], description="The components that may have been given their new revision.")
+    replacements: dict[str, str] = Field({}, description="Revisions of a corrected spec, for stuck components.")
+    batch: Batch | None = Field(None, description="The pods that a roll is replacing.")
+    point_of_no_return: datetime | None = Field(None, description="When that point was passed.")
+    images: dict[str, ImageFacts] = Field({}, description="What is known of images, carried from update to update.")
+
+
+class Rollback(Wire):
+    outcome: Outcome = Field(description="How the update will end.")
+    reason: str = Field(description="Why it turned back.")
+    steps: list[str] = Field(description="The way back.")
+    hold: bool = Field(True, description="The change is held afterwards.")
+
+
+class UpdateStatus(Wire):
+    phase: str = Field("Pending", description="Pending, Running, Paused, RollingBack, or the outcome.")
+    step: str | None = Field(None, description="The current step.")
+    state: str | None = Field(None, description="The cluster's status.updateStatus.state.")
+    blocker: Blocker | None = Field(None, description="What the step waits for.")
+    failing_since: datetime | None = Field(None, description="Since when the blocker has been a failure.")
+    overdue: bool = Field(False, description="The step has missed its deadline, and keeps trying.")
+    paused_since: datetime | None = Field(None, description="Since when it has been paused.")
+    outcome: Outcome | None = Field(None, description="How it ended.")
+    message: str | None = Field(None, description="Why it ended so.")
+    finished_at: datetime | None = Field(None, description="When it ended.")
+    downtime_seconds: float | None = Field(None, description="From the first step that stops writes to the last.")
+    fence: str | None = Field(None, description="The one attempt that may change the cluster.")
+    steps: list[StepRecord] = Field([], description="The steps begun so far.")
+    rollback: Rollback | None = Field(None, description="Present once it has turned back.")
+    requests: list[Request] = Field([], description="What was asked of it, when and by which route.")
+    journal: Journal = Field(default_factory=Journal, description="What was begun, and what must be restored.")
+    conditions: list[Condition] = Field([], description="Ready, Reconciling and Stalled.")
+    observed_generation: int | None = Field(None, description="The generation whose controls have been answered.")
+
+
+class Update(Wire):
+    metadata: dict[str, Any]
+    spec: UpdateSpec
+    status: UpdateStatus = Field(default_factory=UpdateStatus)
+
+    @classmethod
+    def opening(cls, cluster: Manifest, sequence: int, plan: Plan) -> "Update":
+        """Two workers that open an update at once choose the same name, so only one succeeds."""
+        name = cluster["metadata"]["name"]
+        metadata = {
+            "name": f"{name}-{sequence}",
+            "namespace": cluster["metadata"]["namespace"],
+            "labels": {marks.CLUSTER: name},
+            "finalizers": [marks.JOURNAL_FINALIZER],
+        }
+        spec = UpdateSpec(cluster=name, cluster_uid=cluster["metadata"]["uid"], sequence=sequence, plan=plan)
+        return cls(metadata=metadata, spec=spec)
+
+    def manifest(self) -> Manifest:
+        return {"apiVersion": f"{GROUP}/{VERSION}", "kind": KIND} | self.stored()
+
+    @property
+    def name(self) -> str:
+        return str(self.metadata["name"])
+
+    @property
+    def namespace(self) -> str:
+        return str(self.metadata["namespace"])
+
+    @property
+    def plan(self) -> Plan:
+        return self.spec.plan
+
+    @property
+    def journal(self) -> Journal:
+        return self.status.journal
+
+    @property
+    def finished(self) -> bool:
+        return self.status.outcome is not None
+
+    @property
+    def locked(self) -> bool:
+        """Whether its flow has anything left to do. The finalizer is the last thing that it removes."""
+        return not self.finished or marks.JOURNAL_FINALIZER in self.metadata.get("finalizers", ())
+
+    @property
+    def undoing(self) -> bool:
+        return self.status.rollback is not None
+
+    @property
+    def route(self) -> list[str]:
+        """The steps of the direction in which it is going."""
+        return self.status.rollback.steps if self.status.rollback else self.plan.steps
+
+    @property
+    def next_step(self) -> str | None:
+        done = self.done(undo=self.undoing)
+        return None if self.finished else next((name for name in self.route if name not in done), None)
+
+    def record_of(self, step: str) -> StepRecord | None:
+        return next((s for s in self.status.steps if s.name == step and s.undo == self.undoing), None)
+
+    def begun(self, *, undo: bool = False) -> set[str]:
+        return {step.name for step in self.status.steps if step.undo == undo}
+
+    def done(self, *, undo: bool = False) -> set[str]:
+        return {step.name for step in self.status.steps if step.undo == undo and step.finished_at}
+
+    def revision_for(self, target: Target) -> str:
+        """The revision that this component is heading for now."""
+        return self.journal.replacements.get(target.component, target.previous if self.undoing else target.revision)
+
+    def turn_back(self, outcome: Outcome, reason: str, *, hold: bool = True) -> None:
+        steps = runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []
+        self.status.rollback = Rollback(outcome=outcome, reason=reason, steps=steps, hold=hold)
+        self.journal.replacements = {}
+        self.status.blocker, self.status.failing_since, self.status.overdue = None, None, False
+
+    def outage(self) -> tuple[datetime, datetime | None] | None:
+        """From the first step that stops writes to the end of the last that restores them; None if there is none."""
+        stops = ["enable_safe_mode", "remove_cells", *(["remove_pods"] if runbook.stops_storage(self.plan) else [])]
+        start = min((step.started_at for step in self.status.steps if step.name in stops), default=None)
+        if start is None:
+            return None
+        restoring = [name for name in self.route if name in runbook.RESTORES_SERVICE]
+        records = [self.record_of(name) for name in restoring]
+        ends = [record.finished_at for record in records if record and record.finished_at]
+        return start, max(ends, default=start) if len(ends) == len(records) else None

@@ -1,0 +1,71 @@
+"""The event filter: which changes in Kubernetes could matter to a cluster."""
+
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from datetime import datetime
+
+from sauropod.model import marks
+from sauropod.model.blocker import has_condition, is_ready, pod_failure
+from sauropod.model.manifests import WORKLOADS, dig, is_deleting, label
+from sauropod.model.rendered import Manifest
+from sauropod.model.wire import digest
+
+CONTROL_KINDS = ("Ytsaurus", "YtsaurusUpdate")
+_PROGRESS_FIELDS = ("observedGeneration", "replicas", "readyReplicas", "updatedReplicas", "updateRevision")
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A component that the cluster is waiting for."""
+
+    name: str
+    """The value of its pods' selector label."""
+    reason: str
+    since: datetime
+    retries: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """All that the watcher keeps of an object."""
+
+    kind: str
+    component: str
+    intent: Hashable
+    """Changes when someone edits the object."""
+    healthy: bool = True
+    progress: Hashable = None
+    """Changes as the object moves towards what it was asked to be."""
+
+    @classmethod
+    def of(cls, kind: str, manifest: Manifest) -> "Sighting":
+        metadata, status = manifest["metadata"], manifest.get("status") or {}
+        component = (label(manifest, marks.POD_SELECTOR) or "").removesuffix("-init-job")
+        identity = (metadata["uid"], is_deleting(manifest))
+        if kind == "Pod":
+            failure = pod_failure("", manifest)
+            progress = (identity, status.get("phase"), is_ready(manifest), failure and failure.message)
+            return cls(kind, component, None, progress=progress)
+        if kind == "Job":
+            return cls(kind, component, None, progress=(identity, *(has_condition(manifest, c) for c in _JOB_ENDS)))
+        if "generation" not in metadata:
+            return cls(kind, component, (identity, metadata["resourceVersion"]))
+        intent = (identity, metadata["generation"], digest([metadata.get("labels"), metadata.get("annotations")]))
+        if kind in WORKLOADS:
+            healthy = status.get("readyReplicas", 0) >= dig(manifest, "spec", "replicas", default=1)
+            return cls(kind, component, intent, healthy, tuple(status.get(field) for field in _PROGRESS_FIELDS))
+        # Of the status of our own kinds, only the turns of an update matter; the rest is our own reporting.
+        return cls(kind, component, (intent, "rollback" in status, bool(metadata.get("finalizers"))))
+
+
+_JOB_ENDS = ("Complete", "Failed")
+
+
+def matters(old: Sighting | None, new: Sighting | None, pending: Collection[Pending]) -> bool:
+    """Passes edits, deletions and health flips of anything, and progress only of what is pending."""
+    seen = new or old
+    if seen is None or old == new:
+        return False
+    if seen.intent is not None and (not old or not new or (old.intent, old.healthy) != (new.intent, new.healthy)):
+        return True
+    return any(waited.name == seen.component for waited in pending)
