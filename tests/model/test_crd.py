@@ -17,7 +17,7 @@ from tests.harness.waiting import wait_until
 
 OPAQUE = "x-kubernetes-preserve-unknown-fields"
 COMPARED = (
-    *("type", "default", "enum", "required", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"),
+    *("type", "default", "enum", "nullable", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"),
     *("x-kubernetes-int-or-string", "x-kubernetes-list-type"),
 )
 
@@ -31,6 +31,10 @@ def children(schema):
     return schema.get("properties", {}) | {key: each for key, each in nested.items() if each}
 
 
+def required(schema):
+    return {key for key in schema.get("required", ()) if "default" not in schema["properties"][key]}
+
+
 def differences(ours, theirs, path):
     if path.rpartition(".")[2] in EMBEDDED:
         assert ours.get("items", ours)[OPAQUE], path
@@ -40,6 +44,8 @@ def differences(ours, theirs, path):
         one, other = ours.get(keyword), theirs.get(keyword)
         if (sorted(one) != sorted(other)) if isinstance(one, list) and other else (one != other):
             yield f"{path} {keyword}"
+    if required(ours) != required(theirs):
+        yield f"{path} required"
     ours, theirs = children(ours), children(theirs)
     yield from (f"{path}.{key}" for key in ours.keys() ^ theirs.keys())
     for key in ours.keys() & theirs.keys():
@@ -136,6 +142,7 @@ class Colour(StrEnum):
 
 class Part(BaseModel):
     colour: Colour = Colour.RED
+    former: Colour | None = None
     seen: datetime | None = None
     parts: list["Part"] = []
 
@@ -160,5 +167,7 @@ def test_any_model_gives_a_crd_that_stores_it_whole(sandbox, namespace):
         result = crd.apply(namespace, [raw])
         assert result.returncode == 0, result.stderr
         assert Whole.model_validate(json.loads(result.stdout)["spec"]) == whole
-        assert "greater than 0" in crd.apply(namespace, [raw | {"share": 0}]).stderr
+        errors = crd.apply(namespace, [raw | {"share": 0, "main": {"former": "green"}}]).stderr
+        assert "greater than 0" in errors
+        assert "spec.main.former" in errors
         assert "self != 0.25" in crd.apply(namespace, [raw | {"share": 0.25}]).stderr

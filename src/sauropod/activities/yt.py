@@ -254,8 +254,9 @@ def _session(url: str, ca_bundle: str | None) -> Any:
     session = requests.Session()
     session.trust_env = False
     if ca_bundle:
-        pool_options = session.get_adapter("https://").poolmanager.connection_pool_kw
-        pool_options["ssl_context"] = ssl.create_default_context(cadata=ca_bundle)
+        context = ssl.create_default_context(cadata=ca_bundle)
+        context.check_hostname = False  # urllib3 then checks the name itself, and copes with IP addresses too
+        session.get_adapter("https://").poolmanager.connection_pool_kw["ssl_context"] = context
     request = session.request
     # The client drops the path of the proxy's URL.
     session.request = lambda method, target, **options: request(method, url + urlsplit(target).path, **options)

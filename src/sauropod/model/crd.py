@@ -81,6 +81,7 @@ def ytsaurus_crd() -> dict[str, Any]:
         description="A YTsaurus cluster.",
         # Without it, Flux and Helm take a resource that no worker has seen yet for a healthy one.
         status_default={"observedGeneration": -1},
+        nullable=False,
     )
     # The upstream schema does not require primaryMasters; its absence is reported like any other refusal.
     del crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["required"]

@@ -1,10 +1,13 @@
 """Pydantic models to CustomResourceDefinitions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import NullableSchema
 
 Schema = dict[str, Any]
 
@@ -44,16 +47,20 @@ def custom_resource_definition(
     description: str = "",
     status_default: Mapping[str, Any] | None = None,
     status_subresource: bool = True,
+    nullable: bool = True,
 ) -> dict[str, Any]:
-    """A namespaced CRD. A field or model adds CEL rules with `x-kubernetes-validations` in `json_schema_extra`."""
+    """A namespaced CRD. A field or model adds CEL rules with `x-kubernetes-validations` in `json_schema_extra`.
+
+    Optional fields can be stored as null. Without `nullable` they can only be absent, as in Kubernetes' own kinds.
+    """
     properties: Schema = {
         "apiVersion": {"type": "string"},
         "kind": {"type": "string"},
         "metadata": {"type": "object"},
-        "spec": structural_schema(spec_model),
+        "spec": structural_schema(spec_model, nullable=nullable),
     }
     if status_model:
-        properties["status"] = structural_schema(status_model)
+        properties["status"] = structural_schema(status_model, nullable=nullable)
         if status_default is not None:
             properties["status"]["default"] = dict(status_default)
     names = {"kind": kind, "listKind": f"{kind}List", "plural": plural, "singular": kind.lower()}
@@ -87,9 +94,9 @@ def _column(column: Column) -> dict[str, Any]:
     return {"name": column.name, "type": column.type, "jsonPath": column.json_path, **optional}
 
 
-def structural_schema(model: type[BaseModel]) -> Schema:
+def structural_schema(model: type[BaseModel], *, nullable: bool = True) -> Schema:
     """The model's JSON schema in the subset that the API server takes: no references and no unions."""
-    schema = model.model_json_schema(by_alias=True)
+    schema = model.model_json_schema(by_alias=True, schema_generator=GenerateJsonSchema if nullable else _NeverNull)
     return _convert(schema, schema.get("$defs", {}), ())
 
 
@@ -101,12 +108,10 @@ def _convert(schema: Schema, definitions: Schema, enclosing: tuple[str, ...]) ->
         return _convert(target | rest, definitions, (*enclosing, reference))
     if union := schema.get("anyOf") or schema.get("oneOf"):
         options = [option for option in union if option.get("type") != "null"]
-        nullable = {"nullable": True} if len(options) < len(union) else {}
-        if len(options) == 1:
-            return _convert(options[0] | rest, definitions, enclosing) | nullable
         if {option.get("type") for option in options} == {"integer", "string"}:
             rest["x-kubernetes-int-or-string"] = True
-        return _convert(rest, definitions, enclosing) | nullable
+        converted = _convert(options[0] | rest if len(options) == 1 else rest, definitions, enclosing)
+        return _nullable(converted) if len(options) < len(union) else converted
     result = _keywords(schema)
     if schema.get("type") == "array":
         result["items"] = _convert(schema.get("items", {}), definitions, enclosing)
@@ -117,15 +122,24 @@ def _convert(schema: Schema, definitions: Schema, enclosing: tuple[str, ...]) ->
     return result
 
 
+def _nullable(schema: Schema) -> Schema:
+    """The API server refuses null under any `enum`, even one that lists it, so a pattern takes the enum's place."""
+    result = {key: value for key, value in schema.items() if key != "enum"} | {"nullable": True}
+    if "enum" in schema and schema.get("type") == "string":
+        result["pattern"] = f"^({'|'.join(map(re.escape, schema['enum']))})$"
+    return result
+
+
+class _NeverNull(GenerateJsonSchema):
+    def nullable_schema(self, schema: NullableSchema) -> Schema:
+        return self.generate_inner(schema["schema"])
+
+
 def _members(schema: Schema, definitions: Schema, enclosing: tuple[str, ...]) -> Schema:
     others = schema.get("additionalProperties", "properties" not in schema)
     if isinstance(others, dict):
         return {"additionalProperties": _convert(others, definitions, enclosing)}
     properties = {key: _convert(each, definitions, enclosing) for key, each in schema.get("properties", {}).items()}
-    for key, each in properties.items():
-        # The API server drops a null from a field that is not nullable, which is right when absent means None.
-        if key not in schema.get("required", ()) and "default" not in each:
-            each.pop("nullable", None)
     return _given({"properties": properties}) | (_ANYTHING if others else {})
 
 

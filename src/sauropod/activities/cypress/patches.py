@@ -134,9 +134,9 @@ def _unordered(value: Any) -> Any:
 
 
 async def _set_with_parents(yt: Yt, path: str, value: Any) -> None:
-    """`recursive` creates missing nodes, but neither maps inside an attribute nor the node that bears one."""
+    """`recursive` creates missing nodes, but cannot be relied on for an attribute (YTsaurus's bug 1729)."""
     try:
-        await yt.set(path, value, recursive=True)
+        await yt.set(path, value, recursive="/@" not in path)
     except YtFailure as failure:
         parent, _, step = path.rpartition("/")
         if NOT_FOUND not in failure.codes or "/@" not in path or await yt.exists(parent):

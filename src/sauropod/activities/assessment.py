@@ -1,0 +1,172 @@
+"""Holds an observation against the spec: what is refused, what has drifted, and which plan follows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from sauropod.activities.context import Context, concurrently
+from sauropod.activities.objects import controller_uid
+from sauropod.activities.observation import Observation
+from sauropod.activities.records import known_images, lock_holder
+from sauropod.activities.rendering import Rendering, inputs_of, parse_config, rendering_of
+from sauropod.activities.revisions import Revisions
+from sauropod.model import marks
+from sauropod.model.admission import check_change, check_spec, parse_spec
+from sauropod.model.components import groups, log_delivery
+from sauropod.model.drift import Drift, detect
+from sauropod.model.manifests import annotation, dig, identity, name_of
+from sauropod.model.plan import TABLET_NODE
+from sauropod.model.planner import Choice, Situation, choose
+from sauropod.model.policy import Policy
+from sauropod.model.problems import Problem, SpecError
+from sauropod.model.rendered import Inputs, Manifest
+from sauropod.model.revision import Revision
+
+PRIMARY_MASTERS = "ms"
+_USUAL_REPLICAS = 3
+
+
+class NeedsAdoptionError(Exception):
+    """The cluster has workloads that Sauropod has no revision of."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    observed: Observation
+    desired: Rendering
+    policy: Policy
+    applied: Mapping[str, Revision]
+    """The applied revision of each component that has one and has not been removed."""
+    drifts: Mapping[str, Drift]
+
+    @property
+    def sequence(self) -> int:
+        """The number of the update that is open, or else of the next."""
+        updates = self.observed.updates
+        holder = lock_holder(updates)
+        return holder.spec.sequence if holder else updates[-1].spec.sequence + 1 if updates else 1
+
+    @cached_property
+    def situation(self) -> Situation:
+        spec, uid = self.desired.inputs.spec, self.observed.resource["metadata"]["uid"]
+        return Situation(
+            spec=spec,
+            policy=self.policy,
+            components=self.desired.components,
+            drifts=self.drifts,
+            held=self.observed.revisions.held,
+            facts=known_images(update for update in self.observed.updates if update.spec.cluster_uid == uid),
+            delivering=frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
+            salt=f"{uid}/{self.sequence}",
+        )
+
+    @cached_property
+    def with_pending(self) -> Choice | None:
+        """The choice that would also apply the pending differences, if there are any."""
+        has_pending = any(drift.pending and not drift.restarts for drift in self.drifts.values())
+        return choose(self.situation, with_pending=True) if has_pending else None
+
+    @cached_property
+    def choice(self) -> Choice:
+        whole, approved = self.with_pending, annotation(self.observed.resource, marks.APPROVED_PLAN)
+        return whole if whole and whole.plan and whole.plan.id == approved else choose(self.situation)
+
+    def running_inputs(self, key: str) -> Inputs:
+        """What this component runs: the spec, unless a change to it has not been applied."""
+        drift = self.drifts.get(key)
+        return inputs_of(drift.applied) if drift and drift.restarts else self.desired.inputs
+
+    @property
+    def stale_holds(self) -> list[str]:
+        """Held revisions that the spec no longer asks for, or that someone has asked to retry."""
+        wanted = {drift.desired.name for drift in self.drifts.values()}
+        retried = {update.name for update in self.observed.updates if update.spec.retry}
+        return [name for name, by in self.observed.revisions.held.items() if name not in wanted or by in retried]
+
+
+def admit(resource: Manifest, overrides: dict[str, str] | None, cluster_domain: str) -> tuple[Rendering, Policy]:
+    """Raises SpecError for a resource that cannot run at all."""
+    spec = parse_spec(resource.get("spec") or {})
+    problems = check_spec(name_of(resource), spec)
+    if overrides is None and not problems:
+        missing = dig(resource, "spec", "configOverrides", "name")
+        problems.append(Problem("spec.configOverrides.name", f"the ConfigMap {missing} does not exist"))
+    if problems:
+        raise SpecError(problems)
+    policy = Policy.parse(dig(resource, "metadata", "annotations", default={}))
+    inputs = Inputs(
+        name=name_of(resource),
+        namespace=resource["metadata"]["namespace"],
+        spec=spec,
+        cluster_domain=cluster_domain,
+        overrides=overrides or {},
+    )
+    return rendering_of(inputs), policy
+
+
+async def assess(context: Context, observed: Observation) -> Assessment:
+    """Raises SpecError or NeedsAdoptionError if nothing may be done for the cluster. Writes nothing."""
+    resource, index = observed.resource, observed.revisions
+    desired, policy = admit(resource, observed.overrides, context.options.cluster_domain)
+    if not index.known:
+        await _refuse_neighbour(context, resource)
+    for key, revision in desired.revisions.items():
+        live = observed.live(revision.workload)
+        if live and key not in index.known and controller_uid(live) in (None, resource["metadata"]["uid"]):
+            raise NeedsAdoptionError(identity(live))
+
+    async def load(key: str, name: str) -> Revision:
+        same = key in desired.revisions and desired.revisions[key].name == name
+        # The masters' own inputs are needed even so: not all that they refuse to change shows in their objects.
+        return desired.revisions[key] if same and key != PRIMARY_MASTERS else await store.load(name)
+
+    store = Revisions(context.kube, resource)
+    loaded = await concurrently(load(key, name) for key, name in index.applied.items())
+    applied = {revision.component: revision for revision in loaded if revision.objects}
+    if problems := list(dict.fromkeys(_refused_changes(applied, desired))):
+        raise SpecError(problems)
+    drifts = {}
+    for key in [*desired.revisions, *sorted(applied.keys() - desired.revisions.keys())]:
+        if old := applied.get(key):
+            new = desired.revisions.get(key) or old.with_objects([])
+            drift = detect(old, new, observed.live(old.workload), partial(_rendered_today, old), parse_config)
+            if drift.edits or drift.pending:
+                drifts[key] = drift
+    return Assessment(observed, desired, policy, applied, drifts)
+
+
+def _rendered_today(revision: Revision) -> list[Manifest]:
+    today = rendering_of(revision).revisions.get(revision.component)
+    return today.objects if today else revision.objects
+
+
+async def _refuse_neighbour(context: Context, resource: Manifest) -> None:
+    def age(each: Manifest) -> tuple[str, str]:
+        return each["metadata"]["creationTimestamp"], name_of(each)
+
+    namespace = resource["metadata"]["namespace"]
+    first = min([resource, *await context.kube.list("Ytsaurus", namespace, metadata_only=True)], key=age)
+    if name_of(first) != name_of(resource):
+        raise SpecError([Problem("metadata.namespace", f"already holds the cluster {name_of(first)}; it has room for one")])
+
+
+def _refused_changes(applied: Mapping[str, Revision], desired: Rendering) -> Iterator[Problem]:
+    """Each component is judged against the inputs that it runs, which may be older than another's."""
+    spec = desired.inputs.spec
+    for key, revision in applied.items():
+        if key in desired.revisions and revision is not desired.revisions[key]:
+            for problem in check_change(inputs_of(revision).spec, spec):
+                about_claims = ".volumeClaimTemplates" in problem.path
+                own = problem.path.startswith(f"{desired.components[key].field_path}.")
+                if own if about_claims else key == PRIMARY_MASTERS:
+                    yield problem
+    if masters := applied.get(PRIMARY_MASTERS):
+        replicas = min(_USUAL_REPLICAS, sum(nodes.instance_count for nodes in inputs_of(masters).spec.data_nodes))
+        if (left := sum(nodes.instance_count for nodes in spec.data_nodes)) < replicas:
+            reason = f"chunks have {replicas} replicas, so the nodes that go could not be drained"
+            yield Problem("spec.dataNodes", f"cannot scale in to {left} instances: {reason}")
+    hosts = [revision for revision in applied.values() if revision.type == TABLET_NODE]
+    had = any(nodes.instance_count for revision in hosts for nodes in inputs_of(revision).spec.tablet_nodes)
+    if had and not any(nodes.instance_count for nodes in spec.tablet_nodes):
+        reason = "tablet cells would have nowhere to go; to stop them for a while, use spec.clusterMaintenance"
+        yield Problem("spec.tabletNodes", f"cannot remove the last tablet nodes: {reason}")

@@ -1,0 +1,94 @@
+"""Runs a task as a Job, once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+
+from sauropod.activities.objects import Writer, owned
+from sauropod.model import marks
+from sauropod.model.blocker import Blocker, has_condition, is_owned_by, job_blocker
+from sauropod.model.manifests import annotation, dig, is_deleting, name_of
+from sauropod.model.rendered import Manifest, Task
+
+_RETRY_AFTER_SECONDS = 30
+"""A failed Job stays this long, so that its logs can be read."""
+
+
+class Move(Enum):
+    START = auto()
+    REPLACE = auto()
+    WAIT = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True)
+class JobRun:
+    component: str
+    task: Task
+    is_this_run: Callable[[Manifest], bool]
+    """Tells this run's Job from an earlier one of the same name."""
+    annotations: dict[str, str] = field(default_factory=dict)
+
+    def next_move(self, job: Manifest | None, pods: list[Manifest], now: datetime) -> tuple[Move, Blocker | None]:
+        def waiting(what: str) -> Blocker:
+            return Blocker(reason="JobRunning", message=f"Job {name_of(self.task.job)} {what}", component=self.component)
+
+        if job is None:
+            return Move.START, waiting("is starting")
+        if is_deleting(job):
+            return Move.WAIT, waiting("of an earlier run is being deleted")
+        if not self.is_this_run(job):
+            # Only migrations have no deadline. They must neither overlap nor be killed.
+            if is_running(job, pods) and "activeDeadlineSeconds" not in self.task.job["spec"]:
+                return Move.WAIT, waiting("of an earlier run has not ended")
+            return Move.REPLACE, waiting("is starting")
+        if (blocker := job_blocker(self.component, job, pods)) is None:
+            return Move.DONE, None
+        return Move.REPLACE if _failed_for(job, now) > _RETRY_AFTER_SECONDS else Move.WAIT, blocker
+
+    async def start(self, writer: Writer, old: Manifest | None, pods: list[Manifest]) -> None:
+        again = old is not None and self.is_this_run(old)
+        retries = {marks.RETRIES: str(retries_of(old) + 1)} if again else {}
+        if old is not None and any(_is_live(pod) and is_owned_by(pod, old) for pod in pods):
+            return await writer.kube.delete(old, "Foreground")  # the new one starts once its pods are gone
+        if old is not None:
+            await writer.kube.delete(old)
+        await writer.upsert(self.task.config_map)
+        await writer.kube.create(owned(self.task.job, writer.owner, self.annotations | retries))
+        return None
+
+    async def advance(self, writer: Writer, now: datetime) -> Blocker | None:
+        job, pods = await read_job(writer, self.task.job)
+        move, blocker = self.next_move(job, pods, now)
+        if move in (Move.START, Move.REPLACE):
+            await self.start(writer, job, pods)
+        return blocker
+
+
+async def read_job(writer: Writer, manifest: Manifest) -> tuple[Manifest | None, list[Manifest]]:
+    if (job := await writer.read(manifest)) is None or has_condition(job, "Complete"):
+        return job, []
+    selector = f"batch.kubernetes.io/controller-uid={job['metadata']['uid']}"
+    return job, await writer.kube.list("Pod", job["metadata"]["namespace"], selector)
+
+
+def is_running(job: Manifest, pods: list[Manifest]) -> bool:
+    """Whether its script may be running, or about to. A Job that is visibly failing is not."""
+    blocker = job_blocker("", job, pods)
+    return blocker is not None and not blocker.failing
+
+
+def retries_of(job: Manifest | None) -> int:
+    return int(annotation(job, marks.RETRIES) or 0)
+
+
+def _is_live(pod: Manifest) -> bool:
+    return dig(pod, "status", "phase") not in ("Succeeded", "Failed")
+
+
+def _failed_for(job: Manifest, now: datetime) -> float:
+    for condition in dig(job, "status", "conditions", default=[]):
+        if condition["type"] == "Failed" and condition["status"] == "True":
+            return (now - datetime.fromisoformat(condition["lastTransitionTime"])).total_seconds()
+    return 0

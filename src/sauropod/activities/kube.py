@@ -1,0 +1,222 @@
+"""The Kubernetes API, with objects as plain JSON and failures classed as retryable or final."""
+
+import json
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Self
+from urllib.parse import quote
+
+import aiohttp
+
+from sauropod.model import update
+from sauropod.model.errors import UserError
+from sauropod.model.manifests import name_of
+from sauropod.model.rendered import Manifest
+
+API: dict[str, tuple[str, str]] = {
+    "ConfigMap": ("v1", "configmaps"),
+    "Event": ("v1", "events"),
+    "PersistentVolumeClaim": ("v1", "persistentvolumeclaims"),
+    "Pod": ("v1", "pods"),
+    "Secret": ("v1", "secrets"),
+    "Service": ("v1", "services"),
+    "ControllerRevision": ("apps/v1", "controllerrevisions"),
+    "Deployment": ("apps/v1", "deployments"),
+    "StatefulSet": ("apps/v1", "statefulsets"),
+    "Job": ("batch/v1", "jobs"),
+    "CustomResourceDefinition": ("apiextensions.k8s.io/v1", "customresourcedefinitions"),
+    "SelfSubjectAccessReview": ("authorization.k8s.io/v1", "selfsubjectaccessreviews"),
+    "Ytsaurus": ("cluster.ytsaurus.tech/v1", "ytsaurus"),
+    update.KIND: (f"{update.GROUP}/{update.VERSION}", update.PLURAL),
+}
+"""Each kind's API version and resource name."""
+
+_TIMEOUT = 20
+_PAGE = 500
+_WATCH_SECONDS = 300
+_NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
+
+
+class KubeError(Exception):
+    def __init__(self, what: str, status: int, message: str) -> None:
+        super().__init__(f"{what}: {' '.join(message.split())}")
+        self.status = status
+        """The HTTP status, or 0 if there was no reply."""
+
+    @property
+    def retryable(self) -> bool:
+        """401 counts, because tokens rotate; 404 and 409, because the object changed under us."""
+        return self.status in (0, 401, 404, 408, 409, 410, 429) or self.status >= 500
+
+
+@dataclass(frozen=True)
+class Kube:
+    api: Any
+    manager: str = "sauropod"
+    """The field manager, by which an update's record tells who asked."""
+    guard: Callable[[], Awaitable[None]] | None = None
+    """Awaited before each write. It raises if the writer no longer has the right to."""
+
+    @classmethod
+    @asynccontextmanager
+    async def connect(cls, manager: str = "sauropod") -> AsyncIterator[Self]:
+        """By the standard rules: KUBECONFIG, then ~/.kube/config, then the pod's service account."""
+        from kubernetes.aio import client, config
+
+        settings = client.Configuration()
+        settings.connection_pool_maxsize = 200
+        try:
+            if _in_cluster():
+                config.load_incluster_config(client_configuration=settings)
+            else:
+                await config.load_kube_config(client_configuration=settings)
+        except config.ConfigException as error:
+            raise UserError(f"cannot configure Kubernetes: {error} Set KUBECONFIG.") from None
+        async with client.ApiClient(settings) as api:
+            yield cls(api, manager)
+
+    def guarded(self, guard: Callable[[], Awaitable[None]]) -> Self:
+        return replace(self, guard=guard)
+
+    async def get(self, kind: str, namespace: str | None, name: str, *, metadata_only: bool = False) -> Manifest | None:
+        try:
+            return await self._json("GET", kind, namespace, name, accept=_accept(metadata_only))
+        except KubeError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    async def list(
+        self, kind: str, namespace: str | None, selector: str = "", *, metadata_only: bool = False
+    ) -> list[Manifest]:
+        return [item async for page in self.pages(kind, namespace, selector, metadata_only) for item in page["items"]]
+
+    async def pages(self, kind: str, namespace: str | None, selector: str, metadata_only: bool) -> AsyncIterator[Manifest]:
+        query: dict[str, Any] = {"labelSelector": selector, "limit": _PAGE}
+        while True:
+            page = await self._json("GET", kind, namespace, query=query, accept=_accept(metadata_only, "List"))
+            page["items"] = [item | {"apiVersion": API[kind][0], "kind": kind} for item in page["items"] or ()]
+            yield page
+            if not (token := page["metadata"].get("continue")):
+                return
+            query["continue"] = token
+
+    async def watch(
+        self, kind: str, namespace: str | None, selector: str, metadata_only: bool, version: str
+    ) -> AsyncIterator[tuple[str, Manifest]]:
+        """Events after `version`, until the server ends the watch. An expired version is a KubeError 410."""
+        query = {
+            "labelSelector": selector,
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": version,
+            "timeoutSeconds": _WATCH_SECONDS,
+        }
+        accept, timeout = _accept(metadata_only), _WATCH_SECONDS + _TIMEOUT
+        async with self._request("GET", kind, namespace, query=query, accept=accept, timeout=timeout) as response:
+            async for line in response.content:
+                event = json.loads(line)
+                if event["type"] == "ERROR":
+                    raise KubeError(f"watch {kind}", event["object"]["code"], event["object"]["message"])
+                yield event["type"], event["object"]
+
+    async def create(self, manifest: Manifest) -> Manifest:
+        return await self._write("POST", manifest["kind"], manifest["metadata"].get("namespace"), body=manifest)
+
+    async def replace(self, manifest: Manifest, subresource: str = "") -> Manifest:
+        """Fails with 409 unless the object still has the manifest's resourceVersion."""
+        return await self._write("PUT", *_place(manifest), subresource=subresource, body=manifest)
+
+    async def patch(self, live: Manifest, patch: Manifest, subresource: str = "", *, strict: bool = True) -> Manifest:
+        """A merge patch. When strict, it fails with 409 if the object has changed since `live` was read."""
+        key = "resourceVersion" if strict else "uid"
+        body = patch | {"metadata": patch.get("metadata", {}) | {key: live["metadata"][key]}}
+        return await self._write("PATCH", *_place(live), subresource=subresource, body=body)
+
+    async def delete(self, live: Manifest, propagation: str = "Background") -> None:
+        """Deletes this very object, and never a later one of the same name."""
+        options = {"propagationPolicy": propagation, "preconditions": {"uid": live["metadata"]["uid"]}}
+        await self._unless_gone(self._write("DELETE", *_place(live), body=options))
+
+    async def evict(self, pod: Manifest) -> None:
+        """Like `delete`, but a disruption budget may refuse it with 429."""
+        eviction = {
+            "apiVersion": "policy/v1",
+            "kind": "Eviction",
+            "metadata": {"name": name_of(pod), "namespace": pod["metadata"]["namespace"]},
+            "deleteOptions": {"preconditions": {"uid": pod["metadata"]["uid"]}},
+        }
+        await self._unless_gone(self._write("POST", *_place(pod), subresource="eviction", body=eviction))
+
+    @staticmethod
+    async def _unless_gone(request: Awaitable[Manifest]) -> None:
+        try:
+            await request
+        except KubeError as error:
+            if error.status not in (404, 409):
+                raise
+
+    async def _write(self, method: str, kind: str, namespace: str | None, name: str = "", **options: Any) -> Manifest:
+        if self.guard:
+            await self.guard()
+        query = {} if method == "DELETE" else {"fieldManager": self.manager}
+        return await self._json(method, kind, namespace, name, query=query, **options)
+
+    async def _json(self, *where: Any, **options: Any) -> Manifest:
+        async with self._request(*where, **options) as response:
+            reply: Manifest = json.loads(await response.read())
+            return reply
+
+    @asynccontextmanager
+    async def _request(
+        self,
+        method: str,
+        kind: str,
+        namespace: str | None,
+        name: str = "",
+        *,
+        subresource: str = "",
+        query: Mapping[str, Any] | None = None,
+        body: Manifest | None = None,
+        accept: str = "application/json",
+        timeout: float = _TIMEOUT,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        version, plural = API[kind]
+        scope = ["namespaces", namespace] if namespace else []
+        parts = ["apis" if "/" in version else "api", *version.split("/"), *scope, plural, name, subresource]
+        path = "".join(f"/{quote(part, safe='')}" for part in parts if part)
+        content = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        what = f"{method} {plural}{f'/{name}' if name else ''}"
+        try:
+            _, url, headers, _, _ = await self.api.param_serialize(
+                method,
+                path,
+                query_params=[(key, value) for key, value in (query or {}).items() if value],
+                header_params={"Accept": accept, "Content-Type": content},
+                auth_settings=["BearerToken"],
+            )
+            reply = await self.api.call_api(method, url, headers, body, _request_timeout=timeout)
+            async with reply.response as response:
+                if response.status >= 400:
+                    is_json = response.content_type == "application/json"
+                    message = (await response.json()).get("message", "") if is_json else await response.text()
+                    raise KubeError(what, response.status, message)
+                yield response
+        except _NETWORK_ERRORS as error:
+            reason = str(error) or "no reply in time"
+            raise KubeError(what, 0, f"cannot reach Kubernetes at {self.api.configuration.host}: {reason}") from None
+
+
+def _in_cluster() -> bool:
+    has_kubeconfig = os.environ.get("KUBECONFIG") or os.path.exists(os.path.expanduser("~/.kube/config"))
+    return not has_kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ
+
+
+def _place(manifest: Manifest) -> tuple[str, str | None, str]:
+    return manifest["kind"], manifest["metadata"].get("namespace"), name_of(manifest)
+
+
+def _accept(metadata_only: bool, suffix: str = "") -> str:
+    return "application/json" + (f";as=PartialObjectMetadata{suffix};g=meta.k8s.io;v=v1" if metadata_only else "")

@@ -1,0 +1,184 @@
+"""Writes a component's objects. Each write carries the version that was read, so a stale writer loses."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sauropod.activities.context import concurrently
+from sauropod.activities.execution import advance
+from sauropod.activities.kube import Kube, KubeError
+from sauropod.model import marks
+from sauropod.model.blocker import Blocker, worst
+from sauropod.model.drift import acceptance, claim_sizes, template_matches
+from sauropod.model.graph import Change, Graph, Op, Rule, after
+from sauropod.model.manifests import WORKLOADS, contains, dig, identity, intent, is_deleting, name_of, selector_of
+from sauropod.model.quantity import parse_quantity
+from sauropod.model.rendered import TOKEN_PLACEHOLDER, Manifest
+from sauropod.model.revision import Revision
+
+_CONFLICT_RETRIES = 8
+
+
+def owner_reference(owner: Manifest) -> Manifest:
+    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name_of(owner)}
+    return reference | {"uid": owner["metadata"]["uid"], "controller": True}
+
+
+def controller_uid(manifest: Manifest) -> str | None:
+    references = dig(manifest, "metadata", "ownerReferences", default=[])
+    return next((reference["uid"] for reference in references if reference.get("controller")), None)
+
+
+def owned(manifest: Manifest, owner: Manifest, annotations: dict[str, str] | None = None) -> Manifest:
+    metadata = manifest["metadata"] | {"ownerReferences": [owner_reference(owner)]}
+    if annotations:
+        metadata["annotations"] = metadata.get("annotations", {}) | annotations
+    return manifest | {"metadata": metadata}
+
+
+def is_intact(wanted: Manifest, live: Manifest | None) -> bool:
+    """Whether an object needs no repair. A workload's template and replica count are judged elsewhere."""
+    if live is None or is_deleting(live):
+        return False
+    parts = ("metadata",) if wanted["kind"] in WORKLOADS else ("metadata", "spec", "data")
+    return contains(*(intent({part: manifest.get(part) for part in parts}) for manifest in (live, wanted)))
+
+
+@dataclass(frozen=True)
+class Writer:
+    kube: Kube
+    owner: Manifest
+
+    async def read(self, manifest: Manifest) -> Manifest | None:
+        return await self.kube.get(manifest["kind"], manifest["metadata"]["namespace"], name_of(manifest))
+
+    async def write_revision(
+        self, revision: Revision, replaced: Sequence[Revision], replicas: int, *, on_delete: bool = False
+    ) -> Blocker | None:
+        """Makes the component's objects those of `revision`, and deletes those that only `replaced` have."""
+        new = {identity(manifest): manifest for manifest in revision.objects}
+        former = [manifest for old in replaced for manifest in old.objects]
+
+        async def perform(change: Change[Manifest]) -> Blocker | None:
+            manifest = change.action
+            if change.op is Op.DELETE:
+                return await self.delete(manifest)
+            earlier = [old for old in former if identity(old) == change.name]
+            if manifest["kind"] in WORKLOADS:
+                strategy = {"updateStrategy": {"type": "OnDelete"}} if on_delete else {}
+                manifest = manifest | {"spec": manifest["spec"] | {"replicas": replicas} | strategy}
+            elif all(old == change.action for old in earlier) and is_intact(manifest, await self.read(manifest)):
+                return None
+            return await self.upsert(manifest, earlier)
+
+        # Pods mount the ConfigMaps and take their host names from a Service, so those come first and go last.
+        changes = [
+            Change(name, Op.UPSERT, m, ("workload",), after("support"))
+            if m["kind"] in WORKLOADS
+            else Change(name, Op.UPSERT, m, ("support",))
+            for name, m in new.items()
+        ]
+        last = (Rule.parse("delete after upserting workload"),)
+        gone = {identity(manifest): manifest for manifest in former if identity(manifest) not in new}
+        changes += [Change(name, Op.DELETE, manifest, rules=last) for name, manifest in gone.items()]
+        blocker = worst((await advance(Graph(changes), perform)).waiting.values())
+        return blocker and blocker.model_copy(update={"component": revision.component})
+
+    async def repair(self, manifest: Manifest, replicas: int) -> Blocker | None:
+        """Restores one object. The spec of a workload that exists is left alone, so nothing restarts."""
+        if manifest["kind"] not in WORKLOADS:
+            return await self.upsert(manifest)
+        return await self.upsert(manifest | {"spec": manifest["spec"] | {"replicas": replicas}}, keep_spec=True)
+
+    async def upsert(self, wanted: Manifest, earlier: Iterable[Manifest] = (), keep_spec: bool = False) -> Blocker | None:
+        """Labels and annotations of others stay; those that only `earlier` versions had are dropped."""
+        for attempt in range(_CONFLICT_RETRIES):
+            try:
+                return await self._upsert(wanted, list(earlier), keep_spec)
+            except KubeError as error:
+                if error.status not in (404, 409) or attempt == _CONFLICT_RETRIES - 1:
+                    raise
+        return None
+
+    async def _upsert(self, wanted: Manifest, earlier: list[Manifest], keep_spec: bool) -> Blocker | None:
+        live = await self.read(wanted)
+        if live is None:
+            written = await self.kube.create(owned(wanted, self.owner))
+        elif is_deleting(live):
+            return Blocker(reason="Terminating", message=f"the old {identity(live)} is still being deleted")
+        elif controller_uid(live) not in (None, self.owner["metadata"]["uid"]):
+            return Blocker(reason="NameTaken", message=f"{identity(live)} belongs to another resource", failing=True)
+        elif not keep_spec and _claim_templates(live) != _claim_templates(wanted):
+            # Claim templates are immutable. The next StatefulSet adopts the pods and claims that this one leaves.
+            await self.kube.delete(live, "Orphan")
+            return Blocker(reason="Terminating", message=f"{identity(live)} is being replaced; its pods stay")
+        else:
+            body = live if keep_spec else wanted | _allocated(wanted, live)
+            written = await self.kube.replace(body | {"metadata": self._metadata(wanted, live, earlier)})
+        if wanted["kind"] in WORKLOADS and not (keep_spec and live) and not template_matches(wanted, written):
+            accepted = {"metadata": {"annotations": {marks.ACCEPTED: acceptance(wanted, written)}}}
+            await self.kube.patch(written, accepted, strict=False)
+        if not is_intact(wanted, written):
+            message = f"the API server, or a webhook, does not store {identity(wanted)} as it is written"
+            return Blocker(reason="Rewritten", message=message, failing=True)
+        return None
+
+    def _metadata(self, wanted: Manifest, live: Manifest, earlier: list[Manifest]) -> Manifest:
+        metadata = {key: value for key, value in live["metadata"].items() if key != "managedFields"}
+        for part in ("labels", "annotations"):
+            ours = {key for old in earlier for key in dig(old, "metadata", part, default={})}
+            kept = {key: value for key, value in metadata.get(part, {}).items() if key not in ours}
+            metadata[part] = kept | wanted["metadata"].get(part, {})
+        if controller_uid(live) is None:
+            metadata["ownerReferences"] = [*metadata.get("ownerReferences", []), owner_reference(self.owner)]
+        return metadata
+
+    async def delete(self, manifest: Manifest) -> Blocker | None:
+        live = await self.read(manifest)
+        if live and controller_uid(live) == self.owner["metadata"]["uid"]:
+            await self.kube.delete(live)
+        return None
+
+    async def scale(self, workload: Manifest, replicas: int, **annotations: str | None) -> None:
+        """A workload that is gone has no pods to stop, and is made anew by whoever needs it."""
+        for attempt in range(_CONFLICT_RETRIES):
+            live = await self.read(workload)
+            if live is None or (live["spec"]["replicas"] == replicas and not annotations):
+                return
+            try:
+                await self.kube.patch(live, {"metadata": {"annotations": annotations}, "spec": {"replicas": replicas}})
+                return
+            except KubeError as error:
+                if error.status not in (404, 409) or attempt == _CONFLICT_RETRIES - 1:
+                    raise
+
+    async def create_secret(self, manifest: Manifest) -> None:
+        """A Secret is only ever created: its token is registered in the cluster."""
+        token = secrets.token_hex(16)
+        values = {key: text.replace(TOKEN_PLACEHOLDER, token) for key, text in manifest["stringData"].items()}
+        if live := await self.read(manifest):
+            await self.kube.patch(live, {"metadata": {"labels": manifest["metadata"]["labels"]}})
+        else:
+            await self.kube.create(owned(manifest, self.owner) | {"stringData": values})
+
+    async def expand_claims(self, revision: Revision) -> None:
+        if (workload := revision.workload) is None or not (sizes := claim_sizes(revision.objects)):
+            return
+        namespace, growing = workload["metadata"]["namespace"], []
+        for claim in await self.kube.list("PersistentVolumeClaim", namespace, selector_of(workload)):
+            size = sizes.get(name_of(claim).rpartition("-")[0].removesuffix(f"-{name_of(workload)}"))
+            if size and parse_quantity(claim["spec"]["resources"]["requests"]["storage"]) < parse_quantity(size):
+                growing.append((claim, {"spec": {"resources": {"requests": {"storage": size}}}}))
+        await concurrently(self.kube.patch(claim, patch) for claim, patch in growing)
+
+
+def _claim_templates(workload: Manifest) -> Any:
+    return intent(dig(workload, "spec", "volumeClaimTemplates", default=[]), "volumeClaimTemplates")
+
+
+def _allocated(wanted: Manifest, live: Manifest) -> Manifest:
+    """What a replacement must repeat. The API server itself keeps a Service's addresses and node ports."""
+    if wanted["kind"] == "StatefulSet" and "volumeClaimTemplates" in live["spec"]:
+        return {"spec": wanted["spec"] | {"volumeClaimTemplates": live["spec"]["volumeClaimTemplates"]}}
+    return {}

@@ -1,0 +1,57 @@
+"""One look at everything that belongs to a cluster, straight from the API server."""
+
+import asyncio
+from dataclasses import dataclass
+
+from sauropod.activities.context import concurrently
+from sauropod.activities.kube import Kube
+from sauropod.activities.revisions import Revisions
+from sauropod.model import marks
+from sauropod.model.blocker import has_condition, workload_blocker
+from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
+from sauropod.model.rendered import Manifest
+from sauropod.model.revision import RevisionIndex
+from sauropod.model.update import Update
+
+_OWNED = (*WORKLOADS, "Service", "ConfigMap", "Secret", "Job")
+
+
+@dataclass(frozen=True)
+class Observation:
+    resource: Manifest
+    updates: list[Update]
+    revisions: RevisionIndex
+    objects: dict[str, Manifest]
+    """By `Kind/name`. Of Secrets, only the metadata."""
+    pods: list[Manifest]
+    """Read only when a workload or a Job is unfinished."""
+    overrides: dict[str, str] | None
+    """None if the ConfigMap that the spec names does not exist."""
+
+    def live(self, manifest: Manifest | None) -> Manifest | None:
+        return self.objects.get(identity(manifest)) if manifest else None
+
+
+async def observe(kube: Kube, resource: Manifest, updates: list[Update]) -> Observation:
+    """`updates` must have been read first: an update that had ended by then has written all that is seen here."""
+    namespace, selector = resource["metadata"]["namespace"], f"{marks.CLUSTER}={name_of(resource)}"
+    lists = (kube.list(kind, namespace, selector, metadata_only=kind == "Secret") for kind in _OWNED)
+    index, overrides, found = await asyncio.gather(
+        Revisions(kube, resource).index(), _overrides(kube, resource), concurrently(lists)
+    )
+    objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
+    pods = await kube.list("Pod", namespace, selector) if any(map(_is_unfinished, objects.values())) else []
+    return Observation(resource, updates, index, objects, pods, overrides)
+
+
+async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:
+    if not (name := dig(resource, "spec", "configOverrides", "name")):
+        return {}
+    config_map = await kube.get("ConfigMap", resource["metadata"]["namespace"], name)
+    return config_map and config_map.get("data", {})
+
+
+def _is_unfinished(manifest: Manifest) -> bool:
+    if manifest["kind"] in WORKLOADS:
+        return workload_blocker("", manifest, manifest["spec"]["replicas"], updated=False) is not None
+    return manifest["kind"] == "Job" and not has_condition(manifest, "Complete")
