@@ -21,6 +21,7 @@ from sauropod.model.policy import Policy
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.rendered import Inputs, Manifest
 from sauropod.model.revision import Revision
+from sauropod.model.update import Update
 
 PRIMARY_MASTERS = "ms"
 _USUAL_REPLICAS = 3
@@ -75,6 +76,11 @@ class Assessment:
         """What this component runs: the spec, unless a change to it has not been applied."""
         drift = self.drifts.get(key)
         return inputs_of(drift.applied) if drift and drift.restarts else self.desired.inputs
+
+    @property
+    def last_update(self) -> Update | None:
+        uid = self.observed.resource["metadata"]["uid"]
+        return next((each for each in reversed(self.observed.updates) if each.spec.cluster_uid == uid), None)
 
     @property
     def stale_holds(self) -> list[str]:
@@ -147,7 +153,9 @@ async def _refuse_neighbour(context: Context, resource: Manifest) -> None:
     namespace = resource["metadata"]["namespace"]
     first = min([resource, *await context.kube.list("Ytsaurus", namespace, metadata_only=True)], key=age)
     if name_of(first) != name_of(resource):
-        raise SpecError([Problem("metadata.namespace", f"already holds the cluster {name_of(first)}; it has room for one")])
+        raise SpecError(
+            [Problem("metadata.namespace", f"already holds the cluster {name_of(first)}; it has room for one")]
+        )
 
 
 def _refused_changes(applied: Mapping[str, Revision], desired: Rendering) -> Iterator[Problem]:

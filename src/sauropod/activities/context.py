@@ -3,13 +3,15 @@
 import asyncio
 import base64
 import contextlib
+import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sauropod.activities.kube import Kube, KubeError
-from sauropod.activities.yt import Yt, YtFailure
+from sauropod.activities.yt import FENCE_SECONDS, Yt, YtFailure
 from sauropod.model.blocker import Blocker
 from sauropod.model.manifests import dig
 from sauropod.model.progress import ClusterRef
@@ -30,18 +32,15 @@ class Options:
     history_limit: int = 10
 
 
-class Changes:
-    """Counts the changes that the watcher has seen in one cluster. It only wakes; what woke reads the API server."""
+class Bell:
+    """Counts changes, and wakes whoever waits for the next. What woke reads the API server."""
 
     def __init__(self) -> None:
         self.count = 0
-        self.control_count = 0
-        """Changes to the resource, its overrides or its updates."""
         self._event = asyncio.Event()
 
-    def note(self, *, control: bool) -> None:
+    def note(self) -> None:
         self.count += 1
-        self.control_count += control
         self._event.set()
         self._event = asyncio.Event()
 
@@ -50,6 +49,15 @@ class Changes:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
                     await self._event.wait()
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the watcher has seen of one cluster."""
+
+    anything: Bell = field(default_factory=Bell)
+    controls: Bell = field(default_factory=Bell)
+    """Changes to the resource, its overrides or its updates."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,26 @@ class Context:
                 holder = await self.kube.get("ConfigMap", inputs.namespace, bundle.name)
                 found.append(dig(holder, "data", bundle.key or key))
         return "\n".join(filter(None, found)) or None
+
+
+class Guard:
+    """Runs a check before writes. Writes that come together share one check, which is never older than `FRESH`."""
+
+    FRESH = 0.1
+
+    def __init__(self, check: Callable[[], Awaitable[None]]) -> None:
+        self._check = check
+        self._passed_at = -math.inf
+        self._lock = asyncio.Lock()
+
+    async def __call__(self) -> None:
+        asked = time.monotonic()
+        async with self._lock:
+            # The second clause catches a process that was frozen during the check.
+            while asked - self._passed_at > self.FRESH or time.monotonic() - self._passed_at > FENCE_SECONDS:
+                started = time.monotonic()
+                await self._check()
+                self._passed_at = started
 
 
 def failure_blocker(error: KubeError | YtFailure, component: str | None = None) -> Blocker:

@@ -32,7 +32,9 @@ class JobRun:
 
     def next_move(self, job: Manifest | None, pods: list[Manifest], now: datetime) -> tuple[Move, Blocker | None]:
         def waiting(what: str) -> Blocker:
-            return Blocker(reason="JobRunning", message=f"Job {name_of(self.task.job)} {what}", component=self.component)
+            return Blocker(
+                reason="JobRunning", message=f"Job {name_of(self.task.job)} {what}", component=self.component
+            )
 
         if job is None:
             return Move.START, waiting("is starting")

@@ -77,6 +77,9 @@ class Kube:
         async with client.ApiClient(settings) as api:
             yield cls(api, manager)
 
+    def acting_as(self, manager: str) -> Self:
+        return replace(self, manager=manager)
+
     def guarded(self, guard: Callable[[], Awaitable[None]]) -> Self:
         return replace(self, guard=guard)
 
@@ -93,7 +96,9 @@ class Kube:
     ) -> list[Manifest]:
         return [item async for page in self.pages(kind, namespace, selector, metadata_only) for item in page["items"]]
 
-    async def pages(self, kind: str, namespace: str | None, selector: str, metadata_only: bool) -> AsyncIterator[Manifest]:
+    async def pages(
+        self, kind: str, namespace: str | None, selector: str, metadata_only: bool
+    ) -> AsyncIterator[Manifest]:
         query: dict[str, Any] = {"labelSelector": selector, "limit": _PAGE}
         while True:
             page = await self._json("GET", kind, namespace, query=query, accept=_accept(metadata_only, "List"))

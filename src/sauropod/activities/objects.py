@@ -91,7 +91,9 @@ class Writer:
             return await self.upsert(manifest)
         return await self.upsert(manifest | {"spec": manifest["spec"] | {"replicas": replicas}}, keep_spec=True)
 
-    async def upsert(self, wanted: Manifest, earlier: Iterable[Manifest] = (), keep_spec: bool = False) -> Blocker | None:
+    async def upsert(
+        self, wanted: Manifest, earlier: Iterable[Manifest] = (), keep_spec: bool = False
+    ) -> Blocker | None:
         """Labels and annotations of others stay; those that only `earlier` versions had are dropped."""
         for attempt in range(_CONFLICT_RETRIES):
             try:

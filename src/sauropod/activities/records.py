@@ -10,7 +10,6 @@ from sauropod.model import controls, marks
 from sauropod.model.conditions import READY, STALLED
 from sauropod.model.controls import Control
 from sauropod.model.manifests import dig, name_of
-from sauropod.model.progress import ClusterRef
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import ClusterStatus, describe_update
@@ -24,9 +23,9 @@ class RecordGoneError(Exception):
     """Someone removed the record's finalizer and deleted it."""
 
 
-async def list_updates(kube: Kube, cluster: ClusterRef) -> list[Update]:
+async def list_updates(kube: Kube, namespace: str, cluster: str) -> list[Update]:
     """Oldest first."""
-    found = await kube.list(KIND, cluster.namespace, f"{marks.CLUSTER}={cluster.name}")
+    found = await kube.list(KIND, namespace, f"{marks.CLUSTER}={cluster}")
     return sorted(map(Update.model_validate, found), key=lambda update: update.spec.sequence)
 
 

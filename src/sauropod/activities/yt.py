@@ -81,9 +81,6 @@ class _FenceExpired(Exception):
 class Yt:
     """One cluster, as one user. It is cheap to construct: connections outlive it."""
 
-    read_only_reads = False
-    """Makes every read skip the syncs between master cells, which fail while masters are read-only."""
-
     def __init__(
         self, url: str, token: str, *, ca_bundle: str | None = None, guard: Callable[[], Awaitable[None]] | None = None
     ) -> None:
@@ -99,15 +96,16 @@ class Yt:
         value: Any = _UNSET,
         mutation_key: str | None = None,
         timeout: float = 10,
-        sync: bool | None = None,
+        sync: bool = True,
         **params: Any,
     ) -> Any:
         """Runs one command of API v4. A node with attributes is `{"$value": ..., "$attributes": ...}`, both ways.
 
         Mutations that share a `mutation_key` are applied once, for as long as masters remember the reply (five
-        minutes by default), whether it was a success or an error.
+        minutes by default), whether it was a success or an error. A read without `sync` skips the syncs between master
+        cells, which fail while masters are read-only.
         """
-        if command in _CYPRESS_READS and (self.read_only_reads if sync is None else not sync):
+        if command in _CYPRESS_READS and not sync:
             params |= {"suppress_upstream_sync": True, "suppress_transaction_coordinator_sync": True}
         if mutation_key is not None and command not in _READS | _ADMIN_COMMANDS:
             params |= {"mutation_id": _mutation_id(mutation_key), "retry": True}

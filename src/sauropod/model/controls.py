@@ -60,6 +60,10 @@ def is_approved(update: Update) -> bool:
     return any(request.control == Control.APPROVE and request.accepted for request in update.status.requests)
 
 
+def waived(update: Update) -> set[str | None]:
+    return {each.value for each in update.status.requests if each.control == Control.WAIVE and each.accepted}
+
+
 def is_paused(update: Update) -> bool:
     request = last_request(update, Control.PAUSE, Control.RESUME)
     return request is not None and request.control == Control.PAUSE and not _overrides_pause(update, request)
@@ -97,6 +101,11 @@ def answer_requests(update: Update, now: datetime) -> None:
         if control is Control.CANCEL and accepted:
             update.turn_back(Outcome.CANCELLED, f"cancelled through {route}")
     update.status.observed_generation = update.metadata.get("generation")
+
+
+def log_approval(update: Update, route: str, now: datetime) -> None:
+    """For an approval that was given before the record existed."""
+    update.status.requests.append(Request(control=Control.APPROVE, value=update.plan.id, at=now, route=route))
 
 
 def has_unanswered(update: Update) -> bool:

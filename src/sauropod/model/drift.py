@@ -92,7 +92,8 @@ def detect(
     live_image = next(iter(images_of(live_workload)), applied.image)
     if not desired.objects:
         return Drift(applied, desired, [Reason(cause=Cause.REMOVED, path=applied.component)], [], live_image)
-    edits, pending = list(tampering(applied.workload, live_workload)), []
+    edits = list(tampering(applied.workload, live_workload))
+    pending: list[Reason] = []
     if applied.name != desired.name:
         reasons = differences(applied.objects, desired.objects, parse)
         before = rerender()

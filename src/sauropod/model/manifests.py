@@ -88,7 +88,7 @@ def selector_of(workload: Manifest) -> str:
 
 
 def intent(node: Any, parent: str = "") -> Any:
-    """What an object asks for: without defaults, empty values and replica counts, and with one spelling per quantity."""
+    """What an object asks for: no defaults, empty values or replica counts, and one spelling per quantity."""
     if isinstance(node, list):
         return [intent(item, parent) for item in node]
     if not isinstance(node, dict):

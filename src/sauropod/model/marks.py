@@ -3,6 +3,7 @@
 OWNER = "ytsaurus.tech/operator-instance"
 OURS = "sauropod"
 CLUSTER = "ytsaurus.tech/cluster-name"
+KIND = "app.kubernetes.io/name"
 POD_SELECTOR = "yt_component"
 
 # On the Ytsaurus resource, set by users.

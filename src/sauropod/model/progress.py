@@ -1,7 +1,8 @@
 """What workflows and activities say to each other. All of it lands in histories, so it is small and holds no secret."""
 
 from datetime import datetime
-from enum import StrEnum
+
+from pydantic import Field
 
 from sauropod.model import controls
 from sauropod.model.controls import Control
@@ -12,8 +13,7 @@ from sauropod.model.wire import Wire
 
 DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "progress"
 RECONCILE = "Reconcile"
-OBSERVE, CONVERGE, REQUEST = "observe", "converge", "request"
-READ_RECORD, FINISH = "read_record", "finish"
+CONVERGE, REQUEST, FINISH = "converge", "request", "finish"
 """The names of the activities. Each step of the runbook is one too."""
 SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep"
 
@@ -43,20 +43,10 @@ class UpdateRef(Wire):
     plan_id: str
     components: str
 
-
-class Action(StrEnum):
-    NOTHING = "nothing"
-    CONVERGE = "converge"
-    """Create, scale or repair: there is something to write that restarts nothing."""
-    UPDATE = "update"
-
-
-class Decision(Wire):
-    action: Action = Action.NOTHING
-    summary: str = ""
-    update: UpdateRef | None = None
-    retry_after: float | None = None
-    """Seconds after which to look again, at something that no watch reports."""
+    @classmethod
+    def of(cls, cluster: ClusterRef, update: Update) -> "UpdateRef":
+        components = ", ".join(target.component for target in update.plan.targets)
+        return cls(cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components)
 
 
 class ControlRequest(Wire):
@@ -76,18 +66,23 @@ class StepProgress(Wire):
 class Progress(Wire):
     """The answer to the `progress` query."""
 
+    at: float = 0
+    """When this was so, in Unix time."""
     update: str = ""
     plan_id: str = ""
     flow: str = ""
     phase: str = ""
     step: str | None = None
     """The step that is running or runs next; absent when only the record is left to close."""
+    title: str = ""
+    closed: bool = False
+    """The update has ended and no longer locks the cluster."""
     undoing: bool = False
     state: str | None = None
     blocker: str | None = None
     cancel_would: str = ""
     message: str | None = None
-    steps: list[StepProgress] = []
+    steps: list[StepProgress] = Field(default_factory=list)
 
     @classmethod
     def of(cls, update: Update, now: datetime) -> "Progress":
@@ -98,11 +93,14 @@ class Progress(Wire):
         past = [line(s.name, s.undo, round(s.seconds(now), 2) if s.finished_at else None) for s in status.steps]
         ahead = [line(name, update.undoing, None) for name in update.route if name not in begun and not update.finished]
         return cls(
+            at=now.timestamp(),
+            title=step_title(update.next_step, update.undoing) if update.next_step else "Close the record",
             update=update.name,
             plan_id=update.plan.id,
             flow=update.plan.flow,
             phase=status.phase,
             step=update.next_step,
+            closed=not update.locked,
             undoing=update.undoing,
             state=status.state,
             blocker=str(status.blocker) if status.blocker else None,
@@ -110,6 +108,35 @@ class Progress(Wire):
             message=status.rollback.reason if status.rollback else status.message,
             steps=past + ahead,
         )
+
+    def markdown(self) -> str:
+        """For Temporal's web UI. Text from containers and specs goes in code spans, so it stays text."""
+        facts = {
+            "Update": self.update and f"{self.update}, plan {self.plan_id}: {self.phase}",
+            "Step": self.update and not self.closed and self.title,
+            "Waiting for": self.blocker,
+            "Note": self.message,
+            "Cancel would": self.cancel_would,
+        }
+        lines = [f"**{name}:** `{' '.join(text.replace('`', ' ').split())}`" for name, text in facts.items() if text]
+        steps = [f"1. {s.title}" + ("" if s.seconds is None else f": done in {s.seconds} s") for s in self.steps]
+        return "\n\n".join([*lines, "\n".join(steps)])
+
+
+class Assignment(Wire):
+    """The argument of a flow."""
+
+    update: UpdateRef
+    progress: Progress
+
+
+class Decision(Wire):
+    """What is left once nothing more can be created, scaled or repaired."""
+
+    summary: str = ""
+    assignment: Assignment | None = None
+    retry_after: float | None = None
+    """Seconds after which to look again, at something that no watch reports."""
 
 
 def step_title(name: str, undo: bool) -> str:

@@ -18,6 +18,8 @@ from sauropod.model.update import Outcome, Update
 COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
 PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
+INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
+"""The reasons for a stall that only a user can end."""
 
 
 class State(StrEnum):
@@ -61,13 +63,13 @@ class ClusterStatus:
 
     def __init__(self, resource: Manifest, now: datetime) -> None:
         self._before = resource.get("status") or {}
-        self._generation = resource["metadata"]["generation"]
+        self.generation = resource["metadata"]["generation"]
         self._now = now
         self._observed = self._before.get("observedGeneration")
         self.state = self._before.get("state") or State.CREATED
         self._update: dict[str, Any] = dict(self._before.get("updateStatus") or {})
         existing = map(Condition.model_validate, self._before.get("conditions") or ())
-        self.conditions = Conditions(existing, self._generation, now)
+        self.conditions = Conditions(existing, self.generation, now)
 
     def stored(self) -> dict[str, Any]:
         conditions = [condition.stored() for condition in self.conditions]
@@ -87,7 +89,7 @@ class ClusterStatus:
 
     def show_unmanaged(self) -> None:
         message = "spec.isManaged is false, so nothing is checked or changed"
-        self._observed = self._generation
+        self._observed = self.generation
         self.conditions.set(MANAGED, False, "NotManaged", message)
         self.conditions.delete(RECONCILING, STALLED)
         self.conditions.set(READY, "Unknown", "NotManaged", message)
@@ -106,7 +108,7 @@ class ClusterStatus:
             self._show_wait(findings)
         elif findings.blocked:
             self.state = State.UPDATE_BLOCKED
-            conditions.mark_stalled("UpdateBlocked", findings.block_message)
+            conditions.mark_stalled(UPDATE_BLOCKED, findings.block_message)
         else:
             self.state = State.MAINTENANCE if findings.shutdown else State.RUNNING
             conditions.delete(RECONCILING, STALLED)
@@ -138,7 +140,7 @@ class ClusterStatus:
         self._not_ready()
 
     def _observe(self) -> None:
-        self._observed = self._generation
+        self._observed = self.generation
         self.conditions.delete(MANAGED)
 
     def _not_ready(self) -> None:
@@ -161,7 +163,7 @@ class ClusterStatus:
         conditions = self.conditions
         conditions.set(OPERATOR_VERSION, True, "Observed", "Sauropod, standing in for the upstream operator 0.36.0")
         if findings.blocked:
-            conditions.set(UP_TO_DATE, False, "UpdateBlocked", findings.block_message)
+            conditions.set(UP_TO_DATE, False, UPDATE_BLOCKED, findings.block_message)
         else:
             conditions.set(UP_TO_DATE, not findings.planned, "UpdatePlanned" if findings.planned else "UpToDate")
         conditions.delete(
@@ -205,6 +207,12 @@ def describe_update(update: Update, now: datetime) -> None:
 
 def is_initializing(resource: Manifest) -> bool:
     return dig(resource, "status", "state", default=State.CREATED) in (State.CREATED, State.INITIALIZING)
+
+
+def is_unsettled(resource: Manifest) -> bool:
+    """Whether its status says that something is being done or waited for."""
+    reasons = {each["type"]: each["reason"] for each in dig(resource, "status", "conditions", default=[])}
+    return RECONCILING in reasons or reasons.get(STALLED) not in (None, INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED)
 
 
 def _sentence(update: Update) -> str:

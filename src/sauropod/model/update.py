@@ -73,6 +73,7 @@ class CellCount(Wire):
     bundle: str = Field(description="The tablet cell bundle.")
     area: str = Field(description="The area within it.")
     count: int = Field(description="How many cells it had.")
+    healthy: bool = Field(True, description="They were all good, so recovery waits for them to be good again.")
 
 
 class Snapshot(Wire):
@@ -98,9 +99,9 @@ class Journal(Wire):
     bundle_controller: SavedFlag | None = Field(None, description="disable_bundle_controller before the update.")
     cells: list[CellCount] | None = Field(None, description="The tablet cells to recover.")
     cell_ids: list[str] = Field([], description="The only cells that may be removed.")
+    orphans: list[str] = Field([], description="The tablet actions that were orphaned already.")
     snapshots: list[Snapshot] = Field([], description="The verified read-only snapshots.")
     stopping: bool = Field(False, description="It was safe to stop the pods, and they may be gone.")
-    written: list[str] = Field([], description="The components that may have been given their new revision.")
     replacements: dict[str, str] = Field({}, description="Revisions of a corrected spec, for stuck components.")
     batch: Batch | None = Field(None, description="The pods that a roll is replacing.")
     point_of_no_return: datetime | None = Field(None, description="When that point was passed.")
@@ -212,6 +213,12 @@ class Update(Wire):
         steps = runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []
         self.status.rollback = Rollback(outcome=outcome, reason=reason, steps=steps, hold=hold)
         self.journal.replacements = {}
+        self.clear_blocker()
+
+    def abandon(self) -> None:
+        self.status.rollback = Rollback(outcome=Outcome.ABANDONED, reason="the cluster was deleted", steps=[], hold=False)
+
+    def clear_blocker(self) -> None:
         self.status.blocker, self.status.failing_since, self.status.overdue = None, None, False
 
     def outage(self) -> tuple[datetime, datetime | None] | None:

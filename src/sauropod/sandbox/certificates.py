@@ -6,6 +6,7 @@ import ssl
 from pathlib import Path
 
 from cryptography import x509
+from cryptography.x509.oid import ExtendedKeyUsageOID
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
@@ -43,7 +44,7 @@ class Certificates:
         server = (
             _unsigned("localhost", key, issuer, ca_key)
             .add_extension(x509.SubjectAlternativeName(names), critical=False)
-            .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+            .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         )
         pem = serialization.Encoding.PEM
         self.ca.write_bytes(ca.sign(ca_key, hashes.SHA256()).public_bytes(pem))

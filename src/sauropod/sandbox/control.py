@@ -55,7 +55,7 @@ def routes(simulator: Simulator, delays: DelaySettings, temporal: Temporal) -> w
         return web.json_response(dataclasses.asdict(delays(request.query.get("namespace"))))
 
     @table.put("/delays")
-    async def set_delays(request: web.Request) -> web.Response:
+    async def set_delays(request: web.Request) -> web.StreamResponse:
         try:
             delays.set(request.query.get("namespace"), await _object(request))
         except ValueError as error:

@@ -133,3 +133,8 @@ class YtsaurusSpec(CommonSpec, PodSpec):
     bundle_controller: BundleControllerSpec | None = field("The server that assigns tablet nodes to bundles.")
     tablet_balancers: TabletBalancerSpec | None = field("Servers that split and move tablets.")
     ui: UISpec | None = field("The web UI.")
+
+    @property
+    def runs_no_servers(self) -> bool:
+        """A throwaway cluster whose masters need not be ready. Nothing is asked of it through a proxy."""
+        return bool(self.ephemeral_cluster) and self.primary_masters.min_ready_instance_count == 0

@@ -1,0 +1,114 @@
+"""Drains servers through maintenance requests. Only requests with our own comment are ever lifted."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from sauropod.activities.context import concurrently
+from sauropod.activities.yt import Yt
+from sauropod.model.blocker import Blocker
+from sauropod.model.components import KINDS
+from sauropod.model.manifests import dig
+from sauropod.model.plan import DATA_NODE, EXEC_NODE, HTTP_PROXY, TABLET_NODE
+
+COMMENT = "Drained by Sauropod"
+PROXIES = {HTTP_PROXY: "http_proxy", "RpcProxy": "rpc_proxy"}
+_COMPONENTS = PROXIES | dict.fromkeys((DATA_NODE, EXEC_NODE, TABLET_NODE), "cluster_node")
+_COMPUTE = {EXEC_NODE: "disable_scheduler_jobs", TABLET_NODE: "disable_tablet_cells"}
+_BANS = dict.fromkeys(PROXIES, "ban")
+
+
+class Purpose(Enum):
+    """The request that each type of server gets."""
+
+    RESTART = _COMPUTE | _BANS | {DATA_NODE: "pending_restart"}
+    REMOVE = _COMPUTE | _BANS | {DATA_NODE: "decommission"}
+    SHUT_DOWN = _COMPUTE
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    pod: str
+    rack: str | None
+    requests: Mapping[str, str]
+    """The id and type of each request of ours."""
+    cells: int
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """The registered servers of one type."""
+
+    yt: Yt
+    type: str
+
+    @property
+    def _path(self) -> str:
+        return KINDS[self.type].instances_path
+
+    async def servers(self, pods: Collection[str] | None = None) -> list[Server]:
+        """A pod that never registered has no server, and so nothing to drain."""
+        if self.type not in _COMPONENTS:
+            return []
+        slots = ["tablet_slots"] if self.type == TABLET_NODE else []
+        listed = await self.yt.list_with(self._path, ["annotations", "rack", "maintenance_requests", *slots])
+        found = (_server(address, attributes) for address, attributes in listed.items())
+        return [server for server in found if pods is None or server.pod in pods]
+
+    async def drain(self, component: str, servers: Iterable[Server], purpose: Purpose) -> Blocker | None:
+        if (request := purpose.value.get(self.type)) is None:
+            return None
+        loads = await concurrently(self._drain(server, request) for server in servers)
+        if busy := [load for load in loads if load]:
+            more = f", and {len(busy) - 1} more servers are draining" if busy[1:] else ""
+            return Blocker(reason="Draining", message=busy[0] + more, component=component)
+        return None
+
+    async def lift(self, servers: Iterable[Server]) -> None:
+        async def lift(server: Server) -> None:
+            if ids := list(await self._requests(server)):
+                await self.yt.call("remove_maintenance", component=_COMPONENTS[self.type], address=server.address, ids=ids)
+
+        await concurrently(map(lift, servers))
+
+    async def lift_all(self, pods: Collection[str]) -> None:
+        await self.lift(server for server in await self.servers(pods) if server.requests)
+
+    async def _requests(self, server: Server) -> dict[str, str]:
+        return _ours(await self.yt.get(f"{self._path}/{server.address}/@maintenance_requests", default={}))
+
+    async def _drain(self, server: Server, request: str) -> str | None:
+        # Each call adds another request, so a repeat must look first.
+        if request not in (await self._requests(server)).values():
+            await self.yt.call(
+                "add_maintenance", component=_COMPONENTS[self.type], address=server.address, type=request, comment=COMMENT
+            )
+        node = f"{self._path}/{server.address}"
+        match request:
+            case "disable_scheduler_jobs":
+                load, what = await self.yt.get(f"{node}/@resource_usage/user_slots", default=0), "runs {} jobs"
+            case "disable_tablet_cells":
+                load, what = _cells(await self.yt.get(f"{node}/@tablet_slots", default=[])), "hosts {} tablet cells"
+            case "decommission":
+                load = sum((await self.yt.get(f"{node}/@chunk_replica_count", default={})).values())
+                what = "holds {} chunk replicas, which need room on other nodes"
+            case _:
+                return None
+        return f"{server.pod} still {what.format(load)}" if load else None
+
+
+def _server(address: str, attributes: Mapping[str, Any]) -> Server:
+    # With host networking, the address is the Kubernetes node's.
+    pod = dig(attributes, "annotations", "k8s_pod_name") or address.partition(":")[0].partition(".")[0]
+    requests = _ours(attributes.get("maintenance_requests") or {})
+    return Server(address, pod, attributes.get("rack"), requests, _cells(attributes.get("tablet_slots") or []))
+
+
+def _ours(requests: Mapping[str, Any]) -> dict[str, str]:
+    return {id: request["type"] for id, request in requests.items() if request.get("comment") == COMMENT}
+
+
+def _cells(slots: Iterable[Mapping[str, Any]]) -> int:
+    return sum("cell_id" in slot for slot in slots)

@@ -1,0 +1,206 @@
+"""One pass over a cluster: observe, do what restarts nothing, report, and open the update that is due."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sauropod.activities.assessment import Assessment, NeedsAdoptionError, assess
+from sauropod.activities.context import Context, Guard, concurrently
+from sauropod.activities.kube import Kube, KubeError
+from sauropod.activities.observation import observe
+from sauropod.activities.reconcile import ownership
+from sauropod.activities.reconcile.stages import Result, converge
+from sauropod.activities.reconcile.work import Site
+from sauropod.activities.records import edit_status, list_updates, lock_holder, save
+from sauropod.model import controls, marks
+from sauropod.model.manifests import is_deleting
+from sauropod.model.plan import Plan
+from sauropod.model.planner import explain
+from sauropod.model.policy import FAILURE, RECONFIGURATION
+from sauropod.model.problems import SpecError
+from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
+from sauropod.model.rendered import Manifest
+from sauropod.model.status import INVALID_SPEC, NEEDS_ADOPTION, ClusterStatus, Findings, is_initializing, is_unsettled, ready_condition
+from sauropod.model.update import KIND, Update
+from sauropod.model.wire import utcnow
+
+_QUIET_SECONDS = 2
+"""While a cluster keeps moving, the activity follows it. After this long a lull, the workflow does the waiting."""
+_LONGEST_STAY = 60
+_LOOK_AGAIN = {True: 5, False: 60}
+"""By whether it waits for something that no watch reports."""
+
+
+class _OutdatedError(Exception):
+    """The cluster has changed since it was observed."""
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    decision: Decision
+    differs: bool = False
+    """There was something to write."""
+    again: bool = False
+    polls: bool = False
+
+
+async def differs(context: Context, cluster: ClusterRef) -> bool:
+    """Whether `reconcile` would have anything to do. Writes nothing."""
+    return (await _Pass(context, cluster, act=False).run()).differs
+
+
+async def reconcile(context: Context, cluster: ClusterRef) -> Decision:
+    changes, started = context.changes[str(cluster)].anything, time.monotonic()
+    moved = started
+    with context.attending(cluster):
+        while True:
+            seen = changes.count
+            try:
+                verdict = await _Pass(context, cluster, act=True).run()
+            except _OutdatedError:
+                continue
+            if verdict.again:
+                moved = time.monotonic()
+                continue
+            if verdict.decision.retry_after is None or time.monotonic() - started > _LONGEST_STAY:
+                return verdict.decision
+            await changes.wait(seen, 0.3 if verdict.polls else _QUIET_SECONDS)
+            if changes.count != seen:
+                moved = time.monotonic()
+            elif time.monotonic() - moved >= _QUIET_SECONDS:
+                return verdict.decision
+
+
+class _Pass:
+    def __init__(self, context: Context, cluster: ClusterRef, *, act: bool) -> None:
+        self._context, self._cluster, self._act = context, cluster, act
+
+    async def run(self) -> _Verdict:
+        kube, cluster = self._context.kube, self._cluster
+        updates = await list_updates(kube, cluster.namespace, cluster.name)
+        if holder := lock_holder(updates):
+            return self._resume(holder)
+        resource = await kube.get("Ytsaurus", cluster.namespace, cluster.name)
+        if resource is None or is_deleting(resource):
+            return _Verdict(Decision(summary="the resource is deleted"))
+        if not ownership.is_ours(resource):
+            if (claimed := await ownership.may_claim(kube, resource)) and self._act:
+                await ownership.set_owner(kube, resource, marks.OURS)
+            return _Verdict(Decision(summary="the resource is not Sauropod's"), claimed, claimed)
+        kube = kube.guarded(Guard(lambda: self._recheck(resource, updates)))
+        if not ownership.is_managed(resource):
+            return await self._stop(kube, resource, ClusterStatus.show_unmanaged)
+        try:
+            assessment = await assess(self._context, await observe(kube, resource, updates))
+        except SpecError as error:
+            problems = "; ".join(map(str, error.problems))
+            return await self._stop(kube, resource, lambda status: status.show_problem(INVALID_SPEC, problems))
+        except NeedsAdoptionError as error:
+            advice = f"{error} was not made by Sauropod. Run: sauropod adopt {cluster.name} -n {cluster.namespace}"
+            return await self._stop(kube, resource, lambda status: status.show_problem(NEEDS_ADOPTION, advice))
+        return await self._tend(Site(self._context, kube, assessment))
+
+    async def _tend(self, site: Site) -> _Verdict:
+        assessment = site.assessment
+        if assessment.stale_holds or any(map(controls.has_unanswered, site.observed.updates)):
+            if self._act:
+                await site.revisions.hold(site.observed.revisions, assessment.stale_holds, None)
+                await concurrently(save(site.kube, update) for update in site.observed.updates)
+            return _Verdict(Decision(), differs=True, again=True)
+
+        result = await converge(site, act=False)
+        if result.runnable and self._act:
+            if not is_unsettled(site.resource):
+                await self._show(site, result)  # the status stops saying Ready before anything is touched
+            result = await converge(site, act=True)
+            if result.progressed:
+                if result.waiting:
+                    await self._show(site, result)
+                return _Verdict(Decision(), differs=True, again=True)
+
+        plan = assessment.choice.plan
+        if plan and not result.busy and not (result.waiting and is_initializing(site.resource)):
+            return self._resume(await self._open(site, plan)) if self._act else _Verdict(Decision(), differs=True)
+        changed = await self._show(site, result)
+        summary = "; ".join(f"{key}: {blocker}" for key, blocker in list(result.waiting.items())[:3])
+        polls = result.runnable or any(blocker.failing for blocker in result.waiting.values())
+        decision = Decision(
+            summary=summary or explain(assessment.choice.blocked) or "the cluster matches its spec",
+            retry_after=_LOOK_AGAIN[polls] if result.waiting else None,
+        )
+        return _Verdict(decision, changed or result.runnable, polls=result.runnable)
+
+    async def _open(self, site: Site, plan: Plan) -> Update:
+        await concurrently(site.revisions.store(site.assessment.drifts[t.component].desired) for t in plan.targets)
+        opening = Update.opening(site.resource, site.assessment.sequence, plan)
+        try:
+            return Update.model_validate(await site.kube.create(opening.manifest() | {"status": {}}))
+        except KubeError as error:
+            raise _OutdatedError if error.status == 409 else error from None
+
+    def _resume(self, update: Update) -> _Verdict:
+        assignment = Assignment(update=UpdateRef.of(self._cluster, update), progress=Progress.of(update, utcnow()))
+        return _Verdict(Decision(summary=f"update {update.name} is under way", assignment=assignment), differs=True)
+
+    async def _stop(self, kube: Kube, resource: Manifest, show: Callable[[ClusterStatus], None]) -> _Verdict:
+        written = await self._write(kube, resource, show)
+        return _Verdict(Decision(summary="nothing may be done; the status says why"), differs=written is not resource)
+
+    async def _show(self, site: Site, result: Result) -> bool:
+        before, findings = site.resource, _findings(site, result, self._cluster)
+        if _version(before) != _version(site.observed.resource):
+            raise _OutdatedError
+        site.resource = await self._write(site.kube, before, lambda status: status.show_findings(findings))
+        return site.resource is not before
+
+    async def _write(self, kube: Kube, resource: Manifest, show: Callable[[ClusterStatus], None]) -> Manifest:
+        """Gives the very same resource if its status is right already."""
+
+        def edit(status: ClusterStatus) -> None:
+            if status.generation != resource["metadata"]["generation"]:
+                raise _OutdatedError
+            show(status)
+
+        if self._act:
+            return await edit_status(kube, resource, edit)
+        show(status := ClusterStatus(resource, utcnow()))
+        return dict(resource) if status.changed else resource
+
+    async def _recheck(self, resource: Manifest, updates: list[Update]) -> None:
+        """Stops a pass that an edit or an update has overtaken."""
+        kube, cluster = self._context.kube, self._cluster
+        records = await kube.list(KIND, cluster.namespace, f"{marks.CLUSTER}={cluster.name}", metadata_only=True)
+        now = await kube.get("Ytsaurus", cluster.namespace, cluster.name, metadata_only=True)
+        opened = {each["metadata"]["uid"] for each in records} - {update.metadata["uid"] for update in updates}
+        if opened or not now or _version(now) != _version(resource):
+            raise _OutdatedError
+
+
+def _version(resource: Manifest) -> object:
+    return resource["metadata"]["uid"], resource["metadata"]["generation"], ownership.is_ours(resource)
+
+
+def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
+    assessment, policy = site.assessment, site.assessment.policy
+    blocked = assessment.choice.blocked | assessment.choice.queued
+    return Findings(
+        components={key: ready_condition(each.type, each.group) for key, each in site.desired.components.items()},
+        waiting=result.waiting,
+        blocked=blocked,
+        block_message=explain(blocked),
+        planned=assessment.choice.plan is not None,
+        pending_message=_pending_message(assessment, cluster),
+        shutdown=site.shutdown,
+        patience=(policy.deadline(RECONFIGURATION), policy.deadline(FAILURE)),
+        last_update=assessment.last_update,
+    )
+
+
+def _pending_message(assessment: Assessment, cluster: ClusterRef) -> str:
+    if (whole := assessment.with_pending) is None:
+        return ""
+    keys = [key for key, drift in assessment.drifts.items() if drift.pending and not drift.restarts]
+    fact = f"{', '.join(keys)} differ from what Sauropod renders today, and change at their next restart"
+    if whole.plan is None:
+        return f"{fact}. To apply that now is blocked: {explain(whole.blocked)}"
+    return f"{fact}. To apply plan {whole.plan.id} now, run: sauropod approve {cluster.name} -n {cluster.namespace}"

@@ -1,0 +1,109 @@
+"""The order in which a cluster comes up, as a change graph."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from sauropod.activities.context import FAILURES, failure_blocker
+from sauropod.activities.execution import advance
+from sauropod.activities.reconcile import initialization, workloads
+from sauropod.activities.reconcile.work import Site, Work
+from sauropod.model.blocker import Blocker, worst
+from sauropod.model.graph import Change, Graph, Op, after
+from sauropod.model.plan import EXEC_NODE, MASTER, TABLET_NODE
+from sauropod.model.rendered import Component, TaskName
+
+STAGES: dict[str, Callable[[Site, Component], Work]] = {
+    "secrets": initialization.secrets,
+    "objects": workloads.objects,
+    "scale": workloads.scale,
+    "pods": workloads.pods,
+    "restart": initialization.restart_masters,
+    "setup": initialization.setup,
+    "delivery": initialization.delivery,
+    "patch-config": initialization.patch_config,
+    "patch": initialization.patch,
+} | {name: partial(initialization.task, name) for name in TaskName}
+
+_API = "client/user hp/pods"
+_SERVERS = {"objects": "Master", "scale": "", "pods": ""}
+_ORDER: dict[str, dict[str, str]] = {
+    "Master": {**_SERVERS, "objects": "", "init-cells": "Master/pods", "restart": "", "init-cluster": ""},
+    "YtsaurusClient": {"patch-config": "", "user": "Master", "patch": f"{_API} qt/setup qa/setup yqla/yql-environment"},
+    "TabletNode": {**_SERVERS, "setup": _API},
+    "Scheduler": {**_SERVERS, "user": "", "op-archive": f"{_API} TabletNode DataNode ExecNode ControllerAgent"},
+    "QueryTracker": {"setup": f"{_API} TabletNode DataNode", "qt-state": "", **_SERVERS},
+    "QueueAgent": {**_SERVERS, "objects": "Master TabletNode DataNode", "setup": _API, "qa-state": ""},
+    "YqlAgent": {"yql-environment": "Master", **_SERVERS},
+    "UI": {"user": "Master", **_SERVERS},
+    "StrawberryController": {"user": "Master Scheduler/pods DataNode", "strawberry-cluster": _API, **_SERVERS},
+    "Timbertruck": {"setup": f"{_API} TabletNode DataNode", "delivery": ""},
+}
+"""Each type's stages after its Secrets. A stage waits for the one before it, and for the types and stages named."""
+
+
+@dataclass
+class Result:
+    waiting: dict[str, Blocker] = field(default_factory=dict)
+    """By component."""
+    runnable: bool = False
+    """Something could be done, as opposed to waited for."""
+    progressed: bool = False
+    busy: bool = False
+
+
+async def converge(site: Site, *, act: bool) -> Result:
+    """Does all that can be done now; without `act`, only says what that is."""
+    graph, result = Graph(_changes(site)), Result()
+
+    async def perform(change: Change[Work]) -> Blocker | None:
+        work, blocker = change.action, change.action.blocker
+        result.runnable |= work.run is not None
+        if work.run and act:
+            try:
+                blocker = await work.run()
+            except FAILURES as error:
+                blocker = failure_blocker(error)
+            result.progressed |= blocker is None
+        result.busy |= work.busy and blocker is not None
+        return blocker
+
+    reach = await advance(graph, perform)
+    blockers = dict(reach.waiting)
+    for name, awaited in graph.why_blocked(reach.finished).items():
+        if graph.changes[name].op is not Op.NOOP:
+            others = sorted({_key(each) for each in awaited} - {_key(name)})
+            blockers[name] = Blocker(reason="Blocked", message=f"waits for {', '.join(others or awaited)}")
+    for name, blocker in blockers.items():
+        result.waiting[_key(name)] = worst([result.waiting.get(_key(name)), blocker]) or blocker
+    return result
+
+
+def _changes(site: Site) -> Iterator[Change[Work]]:
+    for key in site.desired.components:
+        component, previous = site.component(key), []
+        for stage, awaited in ({"secrets": ""} | _ORDER.get(component.type, _SERVERS)).items():
+            waits = [*previous, *awaited.split()]
+            if stage == "objects" and key in site.assessment.applied:
+                waits = [f"{key}/secrets"]  # repair waits for no one
+            elif stage == "scale" and site.shutdown and not component.replicas:
+                waits += _stopped_before(site, component)
+            work = STAGES[stage](site, component)
+            op = Op.UPSERT if work.run else Op.EXISTS if work.blocker else Op.NOOP
+            yield Change(f"{key}/{stage}", op, work, (component.type, f"{component.type}/{stage}"), after(*waits))
+            previous = [f"{key}/{stage}"]
+
+
+def _stopped_before(site: Site, component: Component) -> list[str]:
+    """Maintenance stops compute first, because draining needs the rest, and masters last."""
+
+    def rank(each: Component) -> int:
+        return 0 if each.type in (EXEC_NODE, TABLET_NODE) else 2 if each.type == MASTER else 1
+
+    # Only those that run: a component that has yet to be created waits for masters itself.
+    running = (site.desired.components.get(key) for key in site.assessment.applied)
+    return [f"{each.key}/pods" for each in running if each and not each.replicas and rank(each) < rank(component)]
+
+
+def _key(name: str) -> str:
+    return name.partition("/")[0]

@@ -1,0 +1,91 @@
+"""The activities as Temporal sees them: named, heartbeating, and with failures that hold no more than a message."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import structlog
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.exceptions import ApplicationError
+from temporalio.service import RPCError
+
+from sauropod.activities.context import FAILURES, Context, cancel_all
+from sauropod.activities.reconcile.passes import reconcile
+from sauropod.activities.records import RecordGoneError
+from sauropod.activities.requests import deliver
+from sauropod.activities.update.record import FencedError
+from sauropod.activities.update.steps import ACTIONS, run_step
+from sauropod.model import progress as names
+from sauropod.model.progress import ClusterRef, ControlRequest, Decision, Progress, UpdateRef
+from sauropod.model.update import Update
+from sauropod.model.wire import utcnow
+
+log = structlog.get_logger()
+_HEARTBEAT_SECONDS = 1
+
+
+def activities(context: Context, client: Client) -> list[Callable[..., Any]]:
+    @activity.defn(name=names.CONVERGE)
+    async def converge(cluster: ClusterRef) -> Decision:
+        async with _running(cluster=str(cluster)):
+            return await reconcile(context, cluster)
+
+    @activity.defn(name=names.REQUEST)
+    async def request(request: ControlRequest) -> str:
+        async with _running(cluster=str(request.cluster)):
+            answer = await deliver(context.kube, request)
+            log.info("control answered", control=request.control, route=request.route, answer=answer)
+            return answer
+
+    def step(name: str) -> Callable[..., Any]:
+        @activity.defn(name=name)
+        async def run(ref: UpdateRef) -> Progress:
+            async with _running(cluster=str(ref.cluster), plan=ref.plan_id), _reporter(client, ref) as report:
+                try:
+                    return Progress.of(await run_step(context, ref, name, report), utcnow())
+                except RecordGoneError:
+                    return Progress(update=ref.name, closed=True, message="its record was deleted by force")
+
+        return run
+
+    return [converge, request, *map(step, (*ACTIONS, names.FINISH))]
+
+
+@contextlib.asynccontextmanager
+async def _running(**labels: str) -> AsyncIterator[None]:
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            activity.heartbeat()
+
+    beating = asyncio.create_task(beat())
+    with structlog.contextvars.bound_contextvars(**labels):
+        try:
+            yield
+        except (*FAILURES, FencedError) as error:
+            log.warning("activity will be retried", error=str(error))
+            raise ApplicationError(str(error), type=type(error).__name__) from None
+        finally:
+            await cancel_all([beating])
+
+
+@contextlib.asynccontextmanager
+async def _reporter(client: Client, ref: UpdateRef) -> AsyncIterator[Callable[[Update], None]]:
+    """Tells the flow what a step waits for. The record is the truth, so a lost report costs nothing."""
+    sending: set[asyncio.Task[None]] = set()
+
+    async def send(workflow_id: str, progress: Progress) -> None:
+        with contextlib.suppress(RPCError):
+            await client.get_workflow_handle(workflow_id).signal(names.STEP_PROGRESS, progress)
+
+    def report(update: Update) -> None:
+        task = asyncio.create_task(send(ref.cluster.update_workflow_id, Progress.of(update, utcnow())))
+        sending.add(task)
+        task.add_done_callback(sending.discard)
+
+    try:
+        yield report
+    finally:
+        await cancel_all(sending)

@@ -1,0 +1,59 @@
+"""Closes an update's record, which unlocks the cluster."""
+
+from sauropod.activities import records
+from sauropod.activities.context import concurrently
+from sauropod.activities.objects import owner_reference
+from sauropod.activities.update import preflight
+from sauropod.activities.update.attempt import Attempt
+from sauropod.model import marks
+from sauropod.model.plan import STATEFUL
+from sauropod.model.reigns import ImageFacts
+from sauropod.model.update import Outcome, Update
+from sauropod.model.wire import utcnow
+
+
+async def finish(attempt: Attempt) -> None:
+    record, kube = attempt.record, attempt.context.kube
+    await record.claim(_conclude)
+    update, metadata = record.update, {}
+    if record.resource:
+        index, rollback = await attempt.revisions.index(), update.status.rollback
+        if rollback and rollback.hold:
+            await attempt.revisions.hold(index, (target.revision for target in update.plan.targets), update.name)
+        await record.mirror()
+        await preflight.clean_up(attempt)
+        await _prune(attempt)
+        # Owned only from now on, so that deleting the cluster never takes an unfinished journal with it.
+        metadata["ownerReferences"] = [owner_reference(record.resource)]
+    await record.release()
+    finalizers = [each for each in record.update.metadata.get("finalizers", ()) if each != marks.JOURNAL_FINALIZER]
+    closed = await kube.patch(record.update.manifest(), {"metadata": metadata | {"finalizers": finalizers}})
+    record.update = Update.model_validate(closed | {"metadata": closed["metadata"] | {"finalizers": finalizers}})
+
+
+def _conclude(update: Update) -> None:
+    status, rollback = update.status, update.status.rollback
+    if update.finished:
+        return
+    if (outage := update.outage()) and outage[1]:
+        status.downtime_seconds = round((outage[1] - outage[0]).total_seconds(), 2)
+    update.clear_blocker()
+    status.outcome, status.finished_at = rollback.outcome if rollback else Outcome.SUCCEEDED, utcnow()
+    status.message = rollback.reason if rollback else f"updated {', '.join(t.component for t in update.plan.targets)}"
+    status.step = status.state = status.paused_since = None
+    for target in [] if rollback else update.plan.touches(*STATEFUL):
+        if target.changes_image:
+            update.journal.images.setdefault(target.old_image, ImageFacts()).replaced = True
+            update.journal.images.setdefault(target.new_image, ImageFacts()).replaced = False
+
+
+async def _prune(attempt: Attempt) -> None:
+    """What is known of images, and a record that holds a change, outlast the limit."""
+    update, limit = attempt.update, attempt.context.options.history_limit
+    index = await attempt.revisions.index()
+    await attempt.revisions.prune(index, limit)
+    older = (await records.list_updates(attempt.kube, update.namespace, update.spec.cluster))[:-limit]
+    going = [each for each in older if each.name not in index.held.values()]
+    facts = records.known_images(each for each in going if each.spec.cluster_uid == update.spec.cluster_uid)
+    await attempt.note(images=facts | update.journal.images)
+    await concurrently(attempt.kube.delete(each.manifest()) for each in going)

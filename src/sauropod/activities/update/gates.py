@@ -1,0 +1,129 @@
+"""The steps that disturb nothing. While only these have run, the update follows the spec."""
+
+import time
+
+from sauropod.activities.assessment import Assessment
+from sauropod.activities.reconcile.stages import converge
+from sauropod.activities.reconcile.work import Site
+from sauropod.activities.update import health
+from sauropod.activities.update.attempt import Attempt, Patience, Probe, RestartError
+from sauropod.model import controls, marks
+from sauropod.model.blocker import Blocker
+from sauropod.model.controls import Control
+from sauropod.model.manifests import annotation
+from sauropod.model.planner import explain
+from sauropod.model.policy import Window
+from sauropod.model.update import Outcome, Update
+from sauropod.model.wire import utcnow
+
+IMPOSSIBLE = "ImpossibleToStart"
+_LOOK_AFTER = (1, 30)
+"""Seconds between looks at the cluster: when its objects have changed, and otherwise."""
+
+
+async def await_approval(attempt: Attempt) -> None:
+    async def approved() -> Blocker | None:
+        if controls.is_approved(attempt.update):
+            return None
+        if annotation(attempt.resource, marks.APPROVED_PLAN) == attempt.plan.id:
+            await attempt.save(lambda update: controls.log_approval(update, f"annotation {marks.APPROVED_PLAN}", utcnow()))
+            return None
+        message = f"plan {attempt.plan.id} waits for approval"
+        return Blocker(reason="AwaitingApproval", message=message, next_command=attempt.command(Control.APPROVE))
+
+    await attempt.until(following(attempt, approved), Patience.STALL)
+
+
+async def await_window(attempt: Attempt) -> None:
+    async def is_open() -> Blocker | None:
+        return _closed_window(attempt)
+
+    await attempt.until(following(attempt, is_open), Patience.STALL)
+
+
+async def check_health(attempt: Attempt) -> None:
+    async def is_healthy() -> Blocker | None:
+        return await _ill_health(attempt, await follow_spec(attempt))
+
+    await attempt.until(is_healthy, Patience.STALL, state=IMPOSSIBLE)
+
+
+async def freeze(attempt: Attempt) -> None:
+    """The last look before the first change. It repeats every gate, because any may have closed since it passed."""
+
+    async def frozen() -> Blocker | None:
+        assessment = await follow_spec(attempt)
+        if blocker := _closed_window(attempt) or await _ill_health(attempt, assessment):
+            return blocker
+        replicas = {target.component: _replicas(assessment, target.component) for target in attempt.plan.targets}
+
+        def freeze(update: Update) -> None:
+            if update.status.state == IMPOSSIBLE:
+                update.status.state = "PossibilityCheck"
+            update.journal.frozen_at, update.journal.replicas = utcnow(), replicas
+            update.journal.images = dict(assessment.situation.facts) | update.journal.images
+
+        await attempt.save(freeze)
+        return None
+
+    await attempt.until(frozen, Patience.STALL, state=IMPOSSIBLE)
+
+
+async def follow_spec(attempt: Attempt) -> Assessment:
+    """Ends the update if the spec no longer asks for this very plan. Meanwhile, it scales and repairs."""
+    assessment = await attempt.assess()
+    if assessment is None:
+        await attempt.turn_back(Outcome.CANCELLED, "the spec has become invalid", hold=False)
+        raise RestartError
+    choice = assessment.choice
+    if choice.plan is None:
+        reason = f"it is now blocked: {explain(choice.blocked)}" if choice.blocked else "the spec was reverted"
+        await attempt.turn_back(Outcome.CANCELLED, reason, hold=False)
+    elif choice.plan.id != attempt.plan.id:
+        await attempt.turn_back(Outcome.SUPERSEDED, "its inputs have changed, so a new plan follows", hold=False)
+    site = Site(attempt.context, attempt.kube, assessment)
+    result = await converge(site, act=True)
+    if result.busy:
+        await attempt.turn_back(Outcome.SUPERSEDED, "a drain or a migration must end first", hold=False)
+    return await follow_spec(attempt) if result.progressed else assessment
+
+
+def following(attempt: Attempt, probe: Probe) -> Probe:
+    """The same probe, with an eye on the spec for as long as it waits."""
+    changes = attempt.context.changes[f"{attempt.update.namespace}/{attempt.update.spec.cluster}"]
+    looked_at, seen = time.monotonic(), (changes.controls.count, changes.anything.count)
+
+    async def probe_and_follow() -> Blocker | None:
+        nonlocal looked_at, seen
+        blocker, now = await probe(), (changes.controls.count, changes.anything.count)
+        if blocker and (now[0] != seen[0] or time.monotonic() - looked_at > _LOOK_AFTER[now == seen]):
+            looked_at, seen = time.monotonic(), now
+            await follow_spec(attempt)
+        return blocker
+
+    return probe_and_follow
+
+
+def _closed_window(attempt: Attempt) -> Blocker | None:
+    if not attempt.plan.window or not (opening := Window.parse(attempt.plan.window).next_opening(utcnow())):
+        return None
+    return Blocker(reason="AwaitingWindow", message=f"the maintenance window opens at {opening.isoformat(' ')}")
+
+
+async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | None:
+    desired, waived = assessment.desired, controls.waived(attempt.update)
+    checks = health.checks_for(attempt.plan, desired.inputs.spec, desired.components)
+    checks = {name: check for name, check in checks.items() if name not in waived}
+    if not checks or not (failed := await health.failures(await attempt.yt(), checks)):
+        return None
+    first = next(iter(failed))
+    message = "; ".join(f"{name} fails: {why}" for name, why in failed.items())
+    advice = f"{message}. The update starts once that is cured, or waived"
+    return Blocker(reason=first, message=advice, next_command=attempt.command("approve", "--waive", first))
+
+
+def _replicas(assessment: Assessment, key: str) -> int:
+    if component := assessment.desired.components.get(key):
+        return component.replicas
+    live = assessment.observed.live(assessment.applied[key].workload)
+    return int(live["spec"]["replicas"]) if live else 0

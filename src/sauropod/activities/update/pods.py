@@ -1,0 +1,192 @@
+"""Stops and starts whole components, and removes groups."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from sauropod.activities.context import concurrently
+from sauropod.activities.maintenance import Fleet, Purpose
+from sauropod.activities.update import cells, masters
+from sauropod.activities.update.attempt import Attempt, Patience
+from sauropod.model import deadlines
+from sauropod.model.blocker import Blocker, diagnosed, is_observed, workload_blocker, worst
+from sauropod.model.manifests import dig, is_deleting, name_of, selector_of
+from sauropod.model.plan import MASTER, STATEFUL, STORAGE, TABLET_NODE, Strategy, Target
+from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import STEPS
+from sauropod.model.wire import utcnow
+
+_DIAGNOSE_EVERY = 1.5
+
+
+async def expand_claims(attempt: Attempt) -> None:
+    revisions = await concurrently(map(attempt.heading, STEPS[attempt.step].concerns(attempt.plan)))
+    await concurrently(map(attempt.writer.expand_claims, revisions))
+
+
+async def remove_pods(attempt: Attempt) -> Blocker | None:
+    plan, undoing = attempt.plan, attempt.update.undoing
+    if undoing and not attempt.journal.stopping:
+        return None
+    if not attempt.journal.stopping:
+        # A pause may have lasted for days, so what protects the cluster is checked again at the last moment.
+        if plan.stops(TABLET_NODE) and (blocker := await cells.await_cells_removed(attempt)):
+            return blocker
+        if plan.stops(MASTER):
+            await masters.build_snapshots(attempt)
+        await attempt.note(stopping=True)
+    targets = plan.having(Strategy.BULK)
+    workloads = await concurrently(workload_for(attempt, target) for target in targets)
+    await concurrently(attempt.writer.scale(workload, 0) for workload in workloads)
+    awaited = _in_the_way(attempt, targets)
+    await _await_gone(attempt, {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited})
+    return None
+
+
+async def create_masters(attempt: Attempt) -> None:
+    targets = attempt.plan.stops(MASTER)
+    await write(attempt, targets)
+    await await_ready(attempt, targets)
+
+
+async def create_pods(attempt: Attempt) -> None:
+    targets = STEPS[attempt.step].concerns(attempt.plan)
+    awaited = _in_the_way(attempt, targets)
+    await write(attempt, awaited)
+    await write(attempt, [target for target in targets if target not in awaited])
+    needed = [target for target in awaited if target.type in STORAGE or not attempt.update.undoing]
+    await await_ready(attempt, needed)
+
+
+async def await_pods(attempt: Attempt) -> None:
+    targets = [target for target in attempt.plan.targets if target.strategy is not Strategy.REMOVE]
+    await await_components(attempt, targets, state="WaitingForPodsCreation")
+
+
+async def await_components(attempt: Attempt, targets: Sequence[Target], state: str | None = None) -> None:
+    """Waits outside the downtime. What was broken before the update does not keep it from going back."""
+    applied = (await attempt.revisions.index()).applied
+    corrected = [t for t in targets if t.component in attempt.journal.replacements]
+    await write(attempt, [t for t in corrected if applied[t.component] != attempt.update.revision_for(t)])
+    await await_ready(attempt, targets, Patience.GIVE_UP if attempt.update.undoing else Patience.ROLL_BACK, state)
+
+
+async def remove_groups(attempt: Attempt) -> None:
+    for target in attempt.plan.having(Strategy.REMOVE):
+        await _remove_group(attempt, target)
+
+
+async def restore_groups(attempt: Attempt) -> None:
+    targets = attempt.plan.having(Strategy.REMOVE)
+    await write(attempt, targets)
+    for target in targets:
+        await _lift(attempt, target)
+    await await_ready(attempt, targets, Patience.GIVE_UP)
+
+
+async def write(attempt: Attempt, targets: Sequence[Target], *, on_delete: bool = False) -> None:
+    """Gives these components the revisions that they are heading for."""
+
+    async def write_one(target: Target) -> Blocker | None:
+        heading = await attempt.heading(target)
+        names = {target.previous, target.revision, applied[target.component]} - {heading.name}
+        others = await concurrently(map(attempt.revisions.load, sorted(names)))
+        replicas = attempt.journal.replicas[target.component]
+        return await attempt.writer.write_revision(heading, others, replicas, on_delete=on_delete)
+
+    async def written() -> Blocker | None:
+        if blocker := worst(await concurrently(map(write_one, targets))):
+            return blocker
+        await attempt.revisions.apply(await concurrently(map(attempt.heading, targets)))
+        return None
+
+    if targets:
+        applied = (await attempt.revisions.index()).applied
+        await attempt.until(written, pausable=False)
+
+
+async def await_ready(
+    attempt: Attempt, targets: Iterable[Target], patience: Patience = Patience.ROLL_BACK, state: str | None = None
+) -> None:
+    left = {target.component: target for target in targets}
+    failures: dict[str, Blocker] = {}
+    diagnosed_at = time.monotonic() - _DIAGNOSE_EVERY / 2
+
+    async def check(target: Target, diagnose: bool) -> Blocker | None:
+        key, live = target.component, await attempt.writer.read(await workload_for(attempt, target))
+        if live is None or live["spec"]["replicas"] != attempt.journal.replicas[key]:
+            await write(attempt, [target])  # someone has deleted or scaled it
+            return Blocker(reason="WorkloadMissing", message=f"{key} is being restored", component=key)
+        if (blocker := workload_blocker(key, live, await attempt.min_ready(target), updated=True)) is None:
+            del left[key]
+            return None
+        if diagnose:
+            failures[key] = diagnosed(blocker, await list_pods(attempt, live))
+        return failures[key] if key in failures and failures[key].failing else blocker
+
+    async def ready() -> Blocker | None:
+        nonlocal diagnosed_at
+        if diagnose := time.monotonic() - diagnosed_at > _DIAGNOSE_EVERY:
+            diagnosed_at = time.monotonic()
+        return worst(await concurrently(check(target, diagnose) for target in list(left.values())))
+
+    await attempt.until(ready, patience, state=state)
+
+
+async def workload_for(attempt: Attempt, target: Target) -> Manifest:
+    workload = (await attempt.revisions.load(target.previous)).workload
+    assert workload is not None
+    return workload
+
+
+async def list_pods(attempt: Attempt, workload: Manifest, *, metadata_only: bool = False) -> list[Manifest]:
+    return await attempt.kube.list("Pod", attempt.update.namespace, selector_of(workload), metadata_only=metadata_only)
+
+
+def _in_the_way(attempt: Attempt, targets: Sequence[Target]) -> list[Target]:
+    """The targets to wait for. While the cluster is down, that is only those that it needs to come back."""
+    is_down = any(map(attempt.plan.stops, STATEFUL))
+    return [target for target in targets if target.type in STORAGE or not is_down]
+
+
+async def _await_gone(attempt: Attempt, workloads: dict[str, Manifest]) -> None:
+    async def check(key: str) -> Blocker | None:
+        live = await attempt.writer.read(workloads[key])
+        if live and live["spec"]["replicas"]:
+            await attempt.writer.scale(live, 0)
+        counted = live and (dig(live, "status", "replicas", default=0) or not is_observed(live))
+        pods = [] if counted else await list_pods(attempt, workloads[key], metadata_only=True)
+        if live is None:
+            await concurrently(attempt.kube.delete(pod) for pod in pods if not is_deleting(pod))
+        if counted or pods:
+            where = f"-n {attempt.update.namespace} -l {selector_of(workloads[key])}"
+            message = f"{key} still has {len(pods) or dig(live, 'status', 'replicas', default=0)} pods"
+            return Blocker(reason="PodsTerminating", message=message, component=key, next_command=f"kubectl get pods {where}")
+        del workloads[key]
+        return None
+
+    async def gone() -> Blocker | None:
+        return worst(await concurrently(map(check, list(workloads))))
+
+    await attempt.until(gone)
+
+
+async def _remove_group(attempt: Attempt, target: Target) -> None:
+    workload, key = await workload_for(attempt, target), target.component
+
+    async def drained() -> Blocker | None:
+        if target.type not in Purpose.REMOVE.value or not (pods := await list_pods(attempt, workload, metadata_only=True)):
+            return None
+        fleet = Fleet(await attempt.yt(), target.type)
+        return await fleet.drain(key, await fleet.servers(set(map(name_of, pods))), Purpose.REMOVE)
+
+    await attempt.until(drained)
+    await _await_gone(attempt, {key: workload})
+    await _lift(attempt, target)
+    await write(attempt, [target])
+    await attempt.save(lambda update: deadlines.progressed(update, utcnow()))
+
+
+async def _lift(attempt: Attempt, target: Target) -> None:
+    if target.type in Purpose.REMOVE.value and (replicas := attempt.journal.replicas[target.component]):
+        stem = name_of(await workload_for(attempt, target))
+        await Fleet(await attempt.yt(), target.type).lift_all({f"{stem}-{ordinal}" for ordinal in range(replicas)})

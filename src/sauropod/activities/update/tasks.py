@@ -1,0 +1,73 @@
+"""The steps that run a Job, or finish the set-up in Cypress."""
+
+from sauropod.activities.assessment import PRIMARY_MASTERS
+from sauropod.activities.context import concurrently
+from sauropod.activities.jobs import JobRun, is_running, read_job
+from sauropod.activities.reconcile.stages import STAGES
+from sauropod.activities.reconcile.work import Site
+from sauropod.activities.rendering import rendering_of
+from sauropod.activities.update import health, pods
+from sauropod.activities.update.attempt import Attempt
+from sauropod.model import marks
+from sauropod.model.blocker import Blocker
+from sauropod.model.manifests import annotation, name_of
+from sauropod.model.plan import EXEC_NODE, MIGRATIONS
+from sauropod.model.rendered import TaskName
+from sauropod.model.revision import Revision
+from sauropod.model.runbook import STEPS
+from sauropod.model.wire import digest, utcnow
+
+
+async def leave_read_only(attempt: Attempt) -> None:
+    """A Job, with the native driver: no proxy may be up, and none can start under read-only masters."""
+    await _run(attempt, await attempt.applied(PRIMARY_MASTERS), TaskName.EXIT_READ_ONLY)
+
+
+async def run_task(name: TaskName, attempt: Attempt) -> None:
+    for target in attempt.plan.runs(name):
+        if target.component in attempt.journal.replacements:
+            await pods.await_components(attempt, [target])
+        await _run(attempt, await attempt.heading(target), name)
+
+
+async def await_own_pods(attempt: Attempt) -> None:
+    await pods.await_components(attempt, STEPS[attempt.step].concerns(attempt.plan))
+
+
+async def await_schedulers(attempt: Attempt) -> Blocker | None:
+    """A migration runs operations, so it needs all that they need."""
+    schedulers = STEPS[attempt.step].concerns(attempt.plan)
+    helpers = [each for each in attempt.plan.touches(EXEC_NODE, "ControllerAgent") if each.new_image]
+    await pods.await_components(attempt, schedulers + helpers)
+    away = await health.scheduler_is_away(await attempt.yt())
+    return Blocker(reason="SchedulerAway", message=away, component=schedulers[0].component) if away else None
+
+
+async def await_migrations(attempt: Attempt) -> Blocker | None:
+    """A migration that is killed leaves tables unmounted."""
+    components = await concurrently(map(attempt.component, attempt.plan.runs(*MIGRATIONS)))
+    for component, name in ((each, name) for each in components for name in MIGRATIONS if name in each.tasks):
+        job, job_pods = await read_job(attempt.writer, component.tasks[name].job)
+        if job and is_running(job, job_pods):
+            return Blocker(reason="JobRunning", message=f"Job {name_of(job)} has not ended", component=component.key)
+    return None
+
+
+async def reconcile_stages(key: str, stages: tuple[str, ...], attempt: Attempt) -> Blocker | None:
+    """Does now what the reconciliation after the update would do. If the spec is refused, it is left to that."""
+    assessment = await attempt.assess()
+    if assessment is None or key not in assessment.desired.components:
+        return None
+    site = Site(attempt.context, attempt.kube, assessment)
+    for stage in stages:
+        work = STAGES[stage](site, site.component(key))
+        if work.run and (blocker := await work.run()):
+            return blocker
+    return None
+
+
+async def _run(attempt: Attempt, revision: Revision, name: TaskName) -> None:
+    update, task = attempt.update, rendering_of(revision).components[revision.component].tasks[name]
+    run_id = digest([update.metadata["uid"], update.undoing, name, revision.name])
+    run = JobRun(revision.component, task, lambda job: annotation(job, marks.RUN) == run_id, {marks.RUN: run_id})
+    await attempt.until(lambda: run.advance(attempt.writer, utcnow()))

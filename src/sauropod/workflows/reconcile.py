@@ -1,0 +1,68 @@
+"""`Reconcile`: one per cluster. It acts until nothing is left to do, then completes."""
+
+import asyncio
+import contextlib
+
+from temporalio import workflow
+from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
+
+with workflow.unsafe.imports_passed_through():
+    from sauropod.model import progress as names
+    from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress
+    from sauropod.workflows.controls import TASK_TIMEOUT, Controlled, history_is_long, start
+
+_LOOK_AT_ORPHAN = 300
+"""Seconds between looks at an update that an earlier run started. The watcher reports its end sooner."""
+
+
+@workflow.defn(name=names.RECONCILE)
+class Reconcile(Controlled):
+    @workflow.init
+    def __init__(self, cluster: ClusterRef) -> None:
+        super().__init__(cluster, Progress())
+        self._dirty = True
+
+    @workflow.signal(name=names.DRIFT_DETECTED)
+    def drift_detected(self) -> None:
+        self._dirty = True
+
+    @workflow.run
+    async def run(self, cluster: ClusterRef) -> str:
+        self.index(names.SEARCH_CLUSTER, str(cluster))
+        while True:
+            self._dirty = False
+            converging = start(names.CONVERGE, cluster, Decision, "Observe, then create, scale and repair")
+            decision = await self.outlasting_cancellation(converging)
+            if decision.assignment:
+                await self.outlasting_cancellation(self._update(decision.assignment))
+            else:
+                self.show(Progress(at=workflow.time(), message=decision.summary))
+                await self.outlasting_cancellation(self._sleep(decision.retry_after))
+            await self.handlers_finish()
+            if not (self._dirty or decision.assignment or decision.retry_after):
+                return decision.summary
+            if history_is_long():
+                workflow.continue_as_new(cluster)
+
+    async def _update(self, assignment: Assignment) -> None:
+        update = assignment.update
+        self.show(assignment.progress)
+        try:
+            await workflow.execute_child_workflow(
+                update.flow.workflow,
+                assignment,
+                id=self.cluster.update_workflow_id,
+                parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+                task_timeout=TASK_TIMEOUT,
+                static_summary=f"{update.flow} update of {self.cluster}, plan {update.plan_id}",
+                static_details=f"Restarts `{update.components}`. Its record is the YtsaurusUpdate `{update.name}`.",
+            )
+        except WorkflowAlreadyStartedError:
+            await self._sleep(_LOOK_AT_ORPHAN)
+        except ChildWorkflowError:
+            pass  # terminated or cancelled: the record says whether anything is left to do
+
+    async def _sleep(self, seconds: float | None) -> None:
+        if seconds and not self._dirty:
+            with contextlib.suppress(asyncio.TimeoutError):
+                await workflow.wait_condition(lambda: self._dirty, timeout=seconds, timeout_summary="Look again")
