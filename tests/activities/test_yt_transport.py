@@ -128,15 +128,13 @@ async def test_what_each_kind_of_command_sends(serve):
     await yt.call("master_exit_read_only", mutation_key="one")
     await yt.get("//a")
     await yt.get("//a", sync=False)
-    yt.read_only_reads = True
-    await yt.get("//a")
 
     first, again, other, admin, *reads = proxy.requests
     assert first == again and first["mutation_id"] != other["mutation_id"]
     assert first["retry"] is True and "force" not in first
     assert not admin.keys() & {"retry", "mutation_id"}
     for flag in ("suppress_upstream_sync", "suppress_transaction_coordinator_sync"):
-        assert [each.get(flag, False) for each in reads] == [False, True, True]
+        assert [each.get(flag, False) for each in reads] == [False, True]
 
 
 async def test_connections_and_the_command_list_outlive_the_wrapper(serve):

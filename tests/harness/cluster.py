@@ -89,6 +89,14 @@ class Cluster:
         """The namespace's YtsaurusUpdate records, oldest first."""
         return sorted(self.api.list("ytsaurusupdates"), key=lambda each: each["metadata"]["creationTimestamp"])
 
+    def record(self, index=-1):
+        """The latest update's record; an empty one while there is none."""
+        updates = sorted(self.updates(), key=lambda each: each["spec"]["sequence"])
+        return {"spec": {}, "status": {}} | (updates[index] if updates else {})
+
+    def steps(self, undo=False):
+        return [step["name"] for step in self.record()["status"].get("steps", []) if step["undo"] == undo]
+
     def pods(self, component=None):
         """The servers' pods, not the Jobs'. A component goes by its label without `yt-`: `master`, `data-node-ssd`."""
         servers = [pod for pod in self.objects("pods") if pod["spec"]["restartPolicy"] == "Always"]
@@ -169,6 +177,39 @@ class Cluster:
         __tracebackhide__ = True
         self.wait_for(lambda: state in self.update_states(), f"the update state {state}", timeout)
 
+    def wait_for_step(self, step, timeout=TIMEOUT):
+        __tracebackhide__ = True
+        self.wait_for(lambda: step in self.steps(), f"the step {step}", timeout)
+
+    def wait_for_blocker(self, text, timeout=TIMEOUT):
+        """Return the message of `Ready` once it holds this text."""
+        __tracebackhide__ = True
+
+        def shown():
+            message = self.conditions.get("Ready", {}).get("message", "")
+            return text in message and message
+
+        return self.wait_for(shown, f"the status to say {text!r}", timeout)
+
+    def assert_serves(self, image, cells):
+        __tracebackhide__ = True
+        report = self.report()
+        storage = {each for part in ("master", "tablet-node", "data-node") for each in self.images(part)}
+        facts = [report[key] for key in ("violations", "obstacle", "tablet_cells", "maintenance_requests")]
+        assert (storage, *facts) == ({image}, [], None, cells, []), self.describe()
+
+    def cells(self):
+        """The healthy tablet cells, once there are some in every bundle that has been set up."""
+        return self.wait_for(lambda: all((found := self.report()["tablet_cells"]).values()) and found, "tablet cells")
+
+    def signal(self, name, *value, workflow_id=None):
+        inputs = [word for each in value for word in ("--input", json.dumps(each))]
+        self.temporal("workflow", "signal", "-w", workflow_id or self.update_workflow_id, "--name", name, *inputs)
+
+    def ask(self, **fields):
+        """Control the latest update through its record."""
+        self.api.patch("ytsaurusupdates", self.record()["metadata"]["name"], {"spec": fields})
+
     def wait_for_condition(self, name, status="True", timeout=TIMEOUT):
         """Return the condition once it has this status for the current spec."""
         __tracebackhide__ = True
@@ -188,8 +229,9 @@ class Cluster:
             "generation": f"{resource['metadata'].get('generation')}, observed {status.get('observedGeneration')}",
             "update states": self.update_states(),
             "conditions": [f"{c['type']}={c['status']} {c.get('message', '')}" for c in status.get("conditions", [])],
+            "record": {key: self.record()["status"].get(key) for key in ("phase", "step", "blocker", "rollback")},
             "pods": {pod["metadata"]["name"]: _pod_summary(pod) for pod in self.api.list("pods")},
-            "simulator": self.report(),
+            "simulator": (report := self.report()) and report | {"timeline": report["timeline"][-25:], "jobs": "..."},
         }
         return yaml.safe_dump(facts, sort_keys=False, width=200)
 

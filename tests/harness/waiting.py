@@ -1,7 +1,8 @@
 import inspect
+import os
 import time
 
-TIMEOUT = 90
+TIMEOUT = float(os.environ.get("TEST_TIMEOUT", 90))
 """Generous, because it only bounds a failure, and several tests share two cores."""
 
 

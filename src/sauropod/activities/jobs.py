@@ -47,6 +47,8 @@ class JobRun:
             return Move.REPLACE, waiting("is starting")
         if (blocker := job_blocker(self.component, job, pods)) is None:
             return Move.DONE, None
+        if retries := retries_of(job):
+            blocker.message += f" (retry {retries})"
         return Move.REPLACE if _failed_for(job, now) > _RETRY_AFTER_SECONDS else Move.WAIT, blocker
 
     async def start(self, writer: Writer, old: Manifest | None, pods: list[Manifest]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from sauropod.model import update
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import name_of
 from sauropod.model.rendered import Manifest
+from sauropod.model.wire import shorten
 
 API: dict[str, tuple[str, str]] = {
     "ConfigMap": ("v1", "configmaps"),
@@ -39,9 +41,9 @@ _WATCH_SECONDS = 300
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 
 
-class KubeError(Exception):
+class KubeError(UserError):
     def __init__(self, what: str, status: int, message: str) -> None:
-        super().__init__(f"{what}: {' '.join(message.split())}")
+        super().__init__(shorten(f"{what}: {' '.join(message.split())}", 600))
         self.status = status
         """The HTTP status, or 0 if there was no reply."""
 
@@ -192,7 +194,7 @@ class Kube:
         scope = ["namespaces", namespace] if namespace else []
         parts = ["apis" if "/" in version else "api", *version.split("/"), *scope, plural, name, subresource]
         path = "".join(f"/{quote(part, safe='')}" for part in parts if part)
-        content = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        content, payload = _encoded(method, kind, body)
         what = f"{method} {plural}{f'/{name}' if name else ''}"
         try:
             _, url, headers, _, _ = await self.api.param_serialize(
@@ -202,16 +204,27 @@ class Kube:
                 header_params={"Accept": accept, "Content-Type": content},
                 auth_settings=["BearerToken"],
             )
-            reply = await self.api.call_api(method, url, headers, body, _request_timeout=timeout)
+            reply = await self.api.call_api(method, url, headers, payload, _request_timeout=timeout)
             async with reply.response as response:
                 if response.status >= 400:
                     is_json = response.content_type == "application/json"
                     message = (await response.json()).get("message", "") if is_json else await response.text()
+                    if response.status == 404 and not name and "." in version:
+                        message = f"the CRD {plural}.{version.partition('/')[0]} is not installed"
                     raise KubeError(what, response.status, message)
                 yield response
         except _NETWORK_ERRORS as error:
             reason = str(error) or "no reply in time"
             raise KubeError(what, 0, f"cannot reach Kubernetes at {self.api.configuration.host}: {reason}") from None
+
+
+def _encoded(method: str, kind: str, body: Manifest | None) -> tuple[str, Any]:
+    if (method, kind) != ("POST", "ControllerRevision"):
+        return "application/merge-patch+json" if method == "PATCH" else "application/json", body
+    # A revision's data must never change by a byte, yet any patch of its labels makes the API server encode it anew.
+    # Sent as YAML, it is in the server's own encoding from the start.
+    text = json.dumps(body, ensure_ascii=False)
+    return "application/yaml", re.sub(r"[^ -~]", lambda found: f"\\U{ord(found[0]):08x}", text)
 
 
 def _in_cluster() -> bool:

@@ -69,7 +69,9 @@ class Fleet:
     async def lift(self, servers: Iterable[Server]) -> None:
         async def lift(server: Server) -> None:
             if ids := list(await self._requests(server)):
-                await self.yt.call("remove_maintenance", component=_COMPONENTS[self.type], address=server.address, ids=ids)
+                await self.yt.call(
+                    "remove_maintenance", component=_COMPONENTS[self.type], address=server.address, ids=ids
+                )
 
         await concurrently(map(lift, servers))
 
@@ -83,7 +85,11 @@ class Fleet:
         # Each call adds another request, so a repeat must look first.
         if request not in (await self._requests(server)).values():
             await self.yt.call(
-                "add_maintenance", component=_COMPONENTS[self.type], address=server.address, type=request, comment=COMMENT
+                "add_maintenance",
+                component=_COMPONENTS[self.type],
+                address=server.address,
+                type=request,
+                comment=COMMENT,
             )
         node = f"{self._path}/{server.address}"
         match request:

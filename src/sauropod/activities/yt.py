@@ -20,6 +20,7 @@ from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
+from sauropod.model.errors import UserError
 from sauropod.render.yson import Attributed, Unsigned
 
 NOT_FOUND = 500
@@ -63,7 +64,7 @@ _UNSET: Any = object()
 _LOADING = threading.Lock()
 
 
-class YtFailure(Exception):
+class YtFailure(UserError):
     """A command failed. The message is one line and holds no token, nor the hash of one."""
 
     def __init__(self, message: str, codes: Iterable[int] = (), retryable: bool = False) -> None:

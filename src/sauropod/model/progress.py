@@ -46,7 +46,9 @@ class UpdateRef(Wire):
     @classmethod
     def of(cls, cluster: ClusterRef, update: Update) -> "UpdateRef":
         components = ", ".join(target.component for target in update.plan.targets)
-        return cls(cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components)
+        return cls(
+            cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components
+        )
 
 
 class ControlRequest(Wire):
@@ -112,8 +114,9 @@ class Progress(Wire):
     def markdown(self) -> str:
         """For Temporal's web UI. Text from containers and specs goes in code spans, so it stays text."""
         facts = {
-            "Update": self.update and f"{self.update}, plan {self.plan_id}: {self.phase}",
-            "Step": self.update and not self.closed and self.title,
+            "Update": self.update and f"{self.update}, plan {self.plan_id}",
+            "Phase": self.phase,
+            "Step": "" if self.closed else self.title,
             "Waiting for": self.blocker,
             "Note": self.message,
             "Cancel would": self.cancel_would,

@@ -216,7 +216,9 @@ class Update(Wire):
         self.clear_blocker()
 
     def abandon(self) -> None:
-        self.status.rollback = Rollback(outcome=Outcome.ABANDONED, reason="the cluster was deleted", steps=[], hold=False)
+        self.status.rollback = Rollback(
+            outcome=Outcome.ABANDONED, reason="the cluster was deleted", steps=[], hold=False
+        )
 
     def clear_blocker(self) -> None:
         self.status.blocker, self.status.failing_since, self.status.overdue = None, None, False

@@ -1,16 +1,19 @@
 """The event filter: which changes in Kubernetes could matter to a cluster."""
 
+import re
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from datetime import datetime
 
 from sauropod.model import marks
 from sauropod.model.blocker import has_condition, is_ready, pod_failure
-from sauropod.model.manifests import WORKLOADS, dig, is_deleting, label
+from sauropod.model.components import KINDS
+from sauropod.model.manifests import WORKLOADS, dig, is_deleting, label, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import digest
 
 CONTROL_KINDS = ("Ytsaurus", "YtsaurusUpdate")
+_RETRY = re.compile(r"\(retry (\d+)\)")
 _PROGRESS_FIELDS = ("observedGeneration", "replicas", "readyReplicas", "updatedReplicas", "updateRevision")
 
 
@@ -23,6 +26,22 @@ class Pending:
     reason: str
     since: datetime
     retries: int = 0
+    """How often its Job has been started again."""
+
+
+def pending_of(resource: Manifest) -> list[Pending]:
+    """Read from the status, so that every worker knows it, whichever one has last looked."""
+    found = []
+    for condition in dig(resource, "status", "conditions", default=[]):
+        type, _, group = condition["type"].removesuffix("Ready").partition("-")
+        if type in KINDS and condition["type"].endswith("Ready") and condition["status"] != "True":
+            name = "-".join(filter(None, (name_of(resource), KINDS[type].label, group)))
+            since, retry = (
+                datetime.fromisoformat(condition["lastTransitionTime"]),
+                _RETRY.search(condition.get("message", "")),
+            )
+            found.append(Pending(name, condition["reason"], since, int(retry[1]) if retry else 0))
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,4 +87,4 @@ def matters(old: Sighting | None, new: Sighting | None, pending: Collection[Pend
         return False
     if seen.intent is not None and (not old or not new or (old.intent, old.healthy) != (new.intent, new.healthy)):
         return True
-    return any(waited.name == seen.component for waited in pending)
+    return any(waited.name == seen.component and waited.reason != "Blocked" for waited in pending)

@@ -34,8 +34,8 @@ def preflight_job(
         }
         for index, image in enumerate(images)
     ]
-    pinned = {"nodeName": node, "tolerations": [{"operator": "Exists"}]}
-    pod = {
+    pinned: Manifest = {"nodeName": node, "tolerations": [{"operator": "Exists"}]}
+    pod: Manifest = {
         "containers": containers,
         "restartPolicy": "Never",
         "terminationGracePeriodSeconds": 0,

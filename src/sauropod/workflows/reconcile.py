@@ -46,7 +46,10 @@ class Reconcile(Controlled):
 
     async def _update(self, assignment: Assignment) -> None:
         update = assignment.update
-        self.show(assignment.progress)
+        pointer = f"update {update.name} is under way; its steps are in workflow {self.cluster.update_workflow_id}"
+        self.show(
+            Progress(at=workflow.time(), update=update.name, plan_id=update.plan_id, flow=update.flow, message=pointer)
+        )
         try:
             await workflow.execute_child_workflow(
                 update.flow.workflow,

@@ -175,4 +175,6 @@ def _is_done(site: Site, component: Component, name: TaskName) -> bool:
 
 async def _master_pods(site: Site) -> list[Manifest]:
     inputs = site.desired.inputs
-    return await site.kube.list("Pod", inputs.namespace, f"{marks.CLUSTER}={inputs.name},{marks.KIND}={KINDS[MASTER].label}")
+    return await site.kube.list(
+        "Pod", inputs.namespace, f"{marks.CLUSTER}={inputs.name},{marks.KIND}={KINDS[MASTER].label}"
+    )

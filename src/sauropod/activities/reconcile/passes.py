@@ -20,7 +20,15 @@ from sauropod.model.policy import FAILURE, RECONFIGURATION
 from sauropod.model.problems import SpecError
 from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
 from sauropod.model.rendered import Manifest
-from sauropod.model.status import INVALID_SPEC, NEEDS_ADOPTION, ClusterStatus, Findings, is_initializing, is_unsettled, ready_condition
+from sauropod.model.status import (
+    INVALID_SPEC,
+    NEEDS_ADOPTION,
+    ClusterStatus,
+    Findings,
+    is_initializing,
+    is_unsettled,
+    ready_condition,
+)
 from sauropod.model.update import KIND, Update
 from sauropod.model.wire import utcnow
 

@@ -81,7 +81,8 @@ async def converge(site: Site, *, act: bool) -> Result:
 
 def _changes(site: Site) -> Iterator[Change[Work]]:
     for key in site.desired.components:
-        component, previous = site.component(key), []
+        component = site.component(key)
+        previous: list[str] = []
         for stage, awaited in ({"secrets": ""} | _ORDER.get(component.type, _SERVERS)).items():
             waits = [*previous, *awaited.split()]
             if stage == "objects" and key in site.assessment.applied:

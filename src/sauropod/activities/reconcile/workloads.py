@@ -19,12 +19,18 @@ def objects(site: Site, component: Component) -> Work:
     if applied is None or site.starts_over(key):
         first = site.rendering(key).revisions[key]
         if not (applied and applied.name == first.name):
-            return todo("Creating", f"{key} is being created", partial(_write, site, first, applied, component.replicas))
+            return todo(
+                "Creating", f"{key} is being created", partial(_write, site, first, applied, component.replicas)
+            )
     assert applied is not None
     if drift and drift.edits and not drift.restarts:
         live = site.observed.live(applied.workload)
         replicas = live["spec"]["replicas"] if live else component.replicas
-        return todo("Reconfiguring", f"{key} is being edited in place", partial(_write, site, drift.in_place(), applied, replicas))
+        return todo(
+            "Reconfiguring",
+            f"{key} is being edited in place",
+            partial(_write, site, drift.in_place(), applied, replicas),
+        )
     if broken := [manifest for manifest in applied.objects if not is_intact(manifest, site.observed.live(manifest))]:
 
         async def repair() -> Blocker | None:
@@ -99,6 +105,8 @@ async def _end_drain(site: Site, component: Component, workload: Manifest) -> Bl
         return None
     if workload_blocker(component.key, live, 0, updated=False):
         return Blocker(reason="Draining", message=f"{component.key} still has the pods that were drained")
-    await Fleet(await site.yt(), component.type).lift_all(_pod_names(live, 0, int(annotation(live, marks.DRAINING) or 0)))
+    await Fleet(await site.yt(), component.type).lift_all(
+        _pod_names(live, 0, int(annotation(live, marks.DRAINING) or 0))
+    )
     await site.writer.scale(live, component.replicas, **{marks.DRAINING: None})
     return None

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
 from enum import Enum, auto
 
@@ -129,7 +129,7 @@ class Attempt:
 
     async def note(self, **entries: object) -> None:
         """Writes to the journal."""
-        await self.save(lambda update: [setattr(update.journal, name, value) for name, value in entries.items()])
+        await self.save(lambda update: _assign(update.journal, entries))
 
     async def turn_back(self, outcome: Outcome, reason: str, *, hold: bool = True) -> None:
         await self.save(lambda update: update.turn_back(outcome, reason, hold=hold))
@@ -195,7 +195,9 @@ class Attempt:
         # A crash loop looks like a mere wait while its container runs, so a failure is forgotten only slowly.
         recent = (now - self._failed_at).total_seconds() <= policy.deadline(FAILURE)
         failing_since = (status.failing_since or (now if blocker.failing else None)) if recent else None
-        missed = deadlines.missed(policy, self.step, self._counted_from(), failing_since if blocker.failing else None, now)
+        missed = deadlines.missed(
+            policy, self.step, self._counted_from(), failing_since if blocker.failing else None, now
+        )
         if missed and patience is Patience.GIVE_UP:
             return True
         if missed and patience is Patience.ROLL_BACK and deadlines.may_roll_back(self.update, blocker):
@@ -208,7 +210,7 @@ class Attempt:
         due = waited > _REPORT_AFTER and time.monotonic() - self._reported_at > 1
         if urgent or (due and blocker != status.blocker):
             news = {"blocker": blocker, "failing_since": failing_since, "overdue": overdue, "state": state}
-            await self._show(lambda update: [setattr(update.status, name, value) for name, value in news.items()])
+            await self._show(lambda update: _assign(update.status, news))
         if (blocker.failing or overdue) and self.when_stuck:
             await self.when_stuck(blocker)
         return False
@@ -222,3 +224,8 @@ class Attempt:
         self._reported_at = time.monotonic()
         self._reports += 1
         self._report(self.update)
+
+
+def _assign(part: object, values: Mapping[str, object]) -> None:
+    for name, value in values.items():
+        setattr(part, name, value)

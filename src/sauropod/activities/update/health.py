@@ -23,7 +23,12 @@ _ORCHIDS = {"Discovery": "service", "ControllerAgent": "controller_agent/service
 def checks_for(plan: Plan, spec: YtsaurusSpec, components: Mapping[str, Component]) -> dict[str, Check]:
     checks: dict[str, Check] = {}
     if runbook.checks_cluster(plan):
-        cluster = (partial(_masters, spec), partial(chunks, ["lost_vital"]), partial(chunks, ["quorum_missing"]), _bundles)
+        cluster = (
+            partial(_masters, spec),
+            partial(chunks, ["lost_vital"]),
+            partial(chunks, ["quorum_missing"]),
+            _bundles,
+        )
         checks |= zip(controls.CLUSTER_CHECKS, cluster, strict=True)
     for target in plan.targets:
         if target.pre_checks and (check := pre_check(target.type, components[target.component].min_ready)):
@@ -37,7 +42,8 @@ def pre_check(type: str, needed: int) -> Check | None:
     """What a component must show before it, or its next batch, restarts."""
     if type in _COUNTED:
         return partial(_instances, type, needed)
-    return {DATA_NODE: partial(chunks, _DATA_COUNTERS), SCHEDULER: _scheduler}.get(type)
+    others: dict[str, Check] = {DATA_NODE: partial(chunks, _DATA_COUNTERS), SCHEDULER: _scheduler}
+    return others.get(type)
 
 
 async def failures(yt: Yt, checks: Mapping[str, Check]) -> dict[str, str]:
@@ -82,7 +88,11 @@ async def _safe_mode(yt: Yt) -> str | None:
         is_on = await yt.get(SAFE_MODE, default=False)
     except YtFailure:
         return None  # an update that would bring the proxies back must be able to run
-    return f"safe mode is on, and a migration needs a scheduler, which cannot connect under it; unset {SAFE_MODE}" if is_on else None
+    return (
+        f"safe mode is on, and a migration needs a scheduler, which cannot connect under it; unset {SAFE_MODE}"
+        if is_on
+        else None
+    )
 
 
 async def _scheduler(yt: Yt) -> str | None:

@@ -50,7 +50,9 @@ class Cell:
 
     @property
     def is_building(self) -> bool:
-        return any(peer.hydra.get("building_snapshot") or peer.hydra.get("entering_read_only_mode") for peer in self.peers)
+        return any(
+            peer.hydra.get("building_snapshot") or peer.hydra.get("entering_read_only_mode") for peer in self.peers
+        )
 
     def problem(self, needed: int | None = None) -> str | None:
         count = self.spec.instance_count
@@ -63,7 +65,9 @@ class Cell:
 
 async def read_cells(yt: Yt, spec: YtsaurusSpec) -> list[Cell]:
     paths = [(spec.primary_masters, "//sys/primary_masters")]
-    paths += [(cell, f"//sys/secondary_masters/{cell.cell_tag}") for cell in spec.secondary_masters if cell.instance_count]
+    paths += [
+        (cell, f"//sys/secondary_masters/{cell.cell_tag}") for cell in spec.secondary_masters if cell.instance_count
+    ]
     return await concurrently(_read_cell(yt, cell, path) for cell, path in paths)
 
 

@@ -56,7 +56,13 @@ async def build_snapshots(attempt: Attempt) -> None:
         if not any(cell.is_building for cell in cells):
             try:
                 # Asking again joins a running build, or names the finished one.
-                reply = await yt.call("build_master_snapshots", set_read_only=True, wait_for_snapshot_completion=False, retry=False, timeout=60)
+                reply = await yt.call(
+                    "build_master_snapshots",
+                    set_read_only=True,
+                    wait_for_snapshot_completion=False,
+                    retry=False,
+                    timeout=60,
+                )
             except YtFailure as failure:
                 if SNAPSHOT_FAILED not in failure.codes:
                     raise
@@ -72,7 +78,9 @@ async def build_snapshots(attempt: Attempt) -> None:
 
 async def hold(attempt: Attempt) -> Blocker | None:
     """Pauses the update once; the pause itself is what waits."""
-    if any(each.control == Control.PAUSE and each.route == controls.OPERATOR for each in attempt.update.status.requests):
+    if any(
+        each.control == Control.PAUSE and each.route == controls.OPERATOR for each in attempt.update.status.requests
+    ):
         return None
     await records.ask(attempt.kube, attempt.update, Control.PAUSE)
     await attempt.record.refresh()

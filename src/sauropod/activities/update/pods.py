@@ -160,7 +160,9 @@ async def _await_gone(attempt: Attempt, workloads: dict[str, Manifest]) -> None:
         if counted or pods:
             where = f"-n {attempt.update.namespace} -l {selector_of(workloads[key])}"
             message = f"{key} still has {len(pods) or dig(live, 'status', 'replicas', default=0)} pods"
-            return Blocker(reason="PodsTerminating", message=message, component=key, next_command=f"kubectl get pods {where}")
+            return Blocker(
+                reason="PodsTerminating", message=message, component=key, next_command=f"kubectl get pods {where}"
+            )
         del workloads[key]
         return None
 
@@ -174,7 +176,9 @@ async def _remove_group(attempt: Attempt, target: Target) -> None:
     workload, key = await workload_for(attempt, target), target.component
 
     async def drained() -> Blocker | None:
-        if target.type not in Purpose.REMOVE.value or not (pods := await list_pods(attempt, workload, metadata_only=True)):
+        if target.type not in Purpose.REMOVE.value or not (
+            pods := await list_pods(attempt, workload, metadata_only=True)
+        ):
             return None
         fleet = Fleet(await attempt.yt(), target.type)
         return await fleet.drain(key, await fleet.servers(set(map(name_of, pods))), Purpose.REMOVE)

@@ -32,7 +32,9 @@ async def preflight(attempt: Attempt) -> None:
         assert revision.workload is not None
         selector = selector_of(revision.workload).partition("=")[2]
         # A node that is down must not hold up the update, so only those of ready pods count.
-        nodes = {dig(pod, "spec", "nodeName") for pod in pods if label(pod, marks.POD_SELECTOR) == selector and is_ready(pod)}
+        nodes = {
+            dig(pod, "spec", "nodeName") for pod in pods if label(pod, marks.POD_SELECTOR) == selector and is_ready(pod)
+        }
         for node in nodes:
             images[node] |= {*target.new_images, *([target.old_image] if target in stateful else [])}
             models[node] = revision
@@ -52,7 +54,9 @@ async def read_reign(attempt: Attempt, revision: Revision) -> Blocker | None:
     """Journals the facts of one more image."""
     if attempt.journal.images.get(revision.image, reigns.ImageFacts()).probed:
         return None
-    return await _runs(attempt, [_job(attempt, None, revision, [revision.image], [revision.image])], [revision.image], 1)()
+    return await _runs(
+        attempt, [_job(attempt, None, revision, [revision.image], [revision.image])], [revision.image], 1
+    )()
 
 
 async def clean_up(attempt: Attempt) -> None:
@@ -68,7 +72,9 @@ def _run(update: Update) -> str:
     return digest(update.metadata["uid"])
 
 
-def _job(attempt: Attempt, node: str | None, like: Revision, images: Sequence[str], probed: Collection[str]) -> Manifest:
+def _job(
+    attempt: Attempt, node: str | None, like: Revision, images: Sequence[str], probed: Collection[str]
+) -> Manifest:
     model = dig(like.workload, "spec", "template", "spec")
     return preflight_job(attempt.resource, _run(attempt.update), node, model, images, probed)
 

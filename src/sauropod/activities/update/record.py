@@ -92,7 +92,9 @@ class HeldRecord:
         async with self._mirroring:
             if self.resource:
                 update = self.update
-                self.resource = await records.edit_status(self._fenced_kube, self.resource, lambda s: s.show_update(update))
+                self.resource = await records.edit_status(
+                    self._fenced_kube, self.resource, lambda s: s.show_update(update)
+                )
 
     @contextlib.asynccontextmanager
     async def attended(self) -> AsyncIterator[None]:
@@ -122,7 +124,9 @@ class HeldRecord:
                 await self._reread()
                 await self._save(self._require_fence)
                 async with self._mirroring:
-                    self.resource = self._own(await self._kube.get("Ytsaurus", self.update.namespace, self.update.spec.cluster))
+                    self.resource = self._own(
+                        await self._kube.get("Ytsaurus", self.update.namespace, self.update.spec.cluster)
+                    )
                 if self._versions() != before:
                     self._changes.anything.note()
             except KubeError as error:

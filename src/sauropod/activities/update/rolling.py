@@ -136,7 +136,9 @@ class _Roll:
         for live in await attempt.kube.list("StatefulSet", attempt.update.namespace, kind):
             # Any data node that is down counts, because replicas know nothing of groups.
             own = name_of(live) == name_of(self._workload)
-            needed = live["spec"]["replicas"] if self._type == DATA_NODE else own * await attempt.min_ready(self._target)
+            needed = (
+                live["spec"]["replicas"] if self._type == DATA_NODE else own * await attempt.min_ready(self._target)
+            )
             if blocker := workload_blocker(name_of(live), live, needed, updated=False):
                 return diagnosed(blocker, await pods.list_pods(attempt, live))
         name = controls.pre_check_name(self._type)
@@ -144,7 +146,9 @@ class _Roll:
         skipped = attempt.update.undoing or not self._target.pre_checks or name in controls.waived(attempt.update)
         if check and not skipped and (failed := await health.failures(await attempt.yt(), {name: check})):
             waive = attempt.command("approve", "--waive", name)
-            return Blocker(reason=name, message=f"{name} fails: {failed[name]}", component=self._key, next_command=waive)
+            return Blocker(
+                reason=name, message=f"{name} fails: {failed[name]}", component=self._key, next_command=waive
+            )
         return await self._recovered()
 
     async def _recovered(self) -> Blocker | None:
@@ -157,7 +161,9 @@ class _Roll:
                 message = f"no tablet node can take cell {homeless[0].id} of bundle {homeless[0].place[0]}"
                 return Blocker(reason="CellsHomeless", message=message, component=self._key, failing=True)
             if sick:
-                return Blocker(reason="CellsMoving", message=f"{len(sick)} tablet cells are moving", component=self._key)
+                return Blocker(
+                    reason="CellsMoving", message=f"{len(sick)} tablet cells are moving", component=self._key
+                )
         return None
 
     async def _drained(self, batch: Sequence[Manifest], servers: Sequence[Server]) -> Blocker | None:

@@ -10,7 +10,7 @@ import typer
 
 from sauropod.model.errors import UserError
 from sauropod.model.problems import SpecError
-from sauropod.worker.cli import render, sandbox
+from sauropod.worker.cli import render, sandbox, worker
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -24,6 +24,7 @@ def sauropod() -> None:
     """Run YTsaurus clusters on Kubernetes, with each update as a durable Temporal workflow."""
 
 
+app.command()(worker.worker)
 app.command()(render.render)
 app.command()(sandbox.sandbox)
 

@@ -1,0 +1,136 @@
+"""Turns what the watcher sees into `drift_detected` signals, and sees to it that no workflow stays lost.
+
+A repeated signal only makes `Reconcile` look once more, so workers need no leader.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Mapping
+
+import structlog
+
+from sauropod.activities.context import Context, concurrently
+from sauropod.activities.kube import KubeError
+from sauropod.activities.reconcile.ownership import is_managed
+from sauropod.activities.reconcile.passes import differs
+from sauropod.activities.records import edit_status
+from sauropod.model.manifests import dig
+from sauropod.model.status import TEMPORAL, ClusterStatus, is_unsettled
+from sauropod.worker.engine import Engine, TemporalError
+from sauropod.worker.watcher import Known
+
+log = structlog.get_logger()
+_ROUND_SECONDS = 3
+_ATTRIBUTES_EVERY = 10
+_EVALUATIONS = 4
+
+
+class Dispatcher:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.engine: Engine | None = None
+        self.outage: str | None = None
+        """Why Temporal cannot be reached, while it cannot."""
+        self._due: set[str] = set()
+        self._senders: dict[str, asyncio.Task[None]] = {}
+        self._told: set[str] = set()
+        self._evaluating = asyncio.Semaphore(_EVALUATIONS)
+
+    def wake(self, known: Known) -> None:
+        key = str(known.ref)
+        self._due.add(key)
+        if key not in self._senders:
+            self._senders[key] = asyncio.create_task(self._send(key, known))
+
+    async def _send(self, key: str, known: Known) -> None:
+        try:
+            while key in self._due:
+                if self._context.active[key] or self.engine is None or self.outage:
+                    await asyncio.sleep(0.05 if self._context.active[key] else 0.2)
+                    continue
+                self._due.discard(key)
+                try:
+                    if await self._differs(known):
+                        await self.engine.wake(known.ref)
+                        log.debug("drift detected", cluster=key, pending=[each.name for each in known.pending])
+                except (KubeError, TemporalError) as error:
+                    log.warning("cluster not woken yet", cluster=key, error=str(error))
+                    self._due.add(key)
+                    await asyncio.sleep(1)
+        finally:
+            del self._senders[key]
+
+    async def _differs(self, known: Known) -> bool:
+        if known.locks:
+            return False  # `keep` sees to it that its flow runs
+        if known.is_ours and _is_behind(known):
+            return True
+        async with self._evaluating:
+            try:
+                return await differs(self._context, known.ref)
+            except KubeError:
+                raise
+            except Exception:
+                log.exception("cluster not evaluated", cluster=str(known.ref))
+                return True  # in the workflow, the same fault is visible and retried
+
+    async def keep(self, clusters: Mapping[str, Known]) -> None:
+        """Restarts workflows that were terminated or lost, and tells each cluster's status if Temporal is away."""
+        registered_at = 0.0
+        while True:
+            if engine := self.engine:
+                try:
+                    await engine.check()
+                    if self.outage or time.monotonic() - registered_at > _ATTRIBUTES_EVERY * (
+                        30 if engine.searchable else 1
+                    ):
+                        registered_at = time.monotonic()
+                        await engine.register_attributes()
+                    self.outage = None
+                    await concurrently(self._revive(engine, known) for known in list(clusters.values()))
+                except TemporalError as error:
+                    self.lose(error)
+            for known in list(clusters.values()):
+                with contextlib.suppress(KubeError):
+                    await self._report_outage(known)
+            await asyncio.sleep(_ROUND_SECONDS)
+
+    def lose(self, error: TemporalError) -> None:
+        if not self.outage:
+            log.error("Temporal is unreachable; retrying", error=str(error))
+            self.outage = str(error)
+
+    async def _revive(self, engine: Engine, known: Known) -> None:
+        is_busy = known.resource and known.is_ours and (_is_behind(known) or is_unsettled(known.resource))
+        workflow_id = known.ref.update_workflow_id if known.locks else known.ref.workflow_id
+        if (known.locks or is_busy) and not await engine.is_running(workflow_id):
+            await engine.wake(known.ref)
+
+    async def _report_outage(self, known: Known) -> None:
+        key, resource, outage = str(known.ref), known.resource, self.outage
+        if not (resource and known.is_ours and is_managed(resource)):
+            return
+        is_shown = any(each["type"] == TEMPORAL for each in dig(resource, "status", "conditions", default=[]))
+        if not outage:
+            self._told.discard(key)
+        # Said once for each outage, so that two workers which disagree do not overwrite each other for ever.
+        if is_shown == bool(outage) or key in self._told:
+            return
+
+        def show(status: ClusterStatus) -> None:
+            if outage:
+                status.conditions.set(
+                    TEMPORAL, False, "Unreachable", f"{outage}. Nothing is updated or repaired meanwhile"
+                )
+            else:
+                status.conditions.delete(TEMPORAL)
+
+        if latest := await self._context.kube.get("Ytsaurus", known.ref.namespace, known.ref.name):
+            await edit_status(self._context.kube, latest, show)
+        if outage:
+            self._told.add(key)
+
+
+def _is_behind(known: Known) -> bool:
+    return bool(dig(known.resource, "status", "observedGeneration") != dig(known.resource, "metadata", "generation"))

@@ -1,0 +1,160 @@
+"""One list-and-watch for each kind, for the whole worker, and the filter that says which events matter."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import structlog
+
+from sauropod.activities.context import Context, concurrently
+from sauropod.activities.kube import KubeError
+from sauropod.activities.reconcile.ownership import is_ours
+from sauropod.model import marks, wakeup
+from sauropod.model.manifests import dig, label, name_of
+from sauropod.model.progress import ClusterRef
+from sauropod.model.rendered import Manifest
+from sauropod.model.update import KIND as UPDATE
+from sauropod.model.wakeup import CONTROL_KINDS, Pending, Sighting
+
+log = structlog.get_logger()
+
+WATCHED = (*CONTROL_KINDS, "StatefulSet", "Deployment", "Job", "Pod", "Service", "ConfigMap", "Secret")
+_METADATA_ONLY = ("Service", "ConfigMap", "Secret")
+_UNLABELLED = ("Ytsaurus", "ConfigMap")
+"""All ConfigMaps are watched, because those that hold overrides are the user's and bear no label of ours."""
+
+
+@dataclass
+class Known:
+    """What the watcher keeps of one cluster."""
+
+    ref: ClusterRef
+    resource: Manifest | None = None
+    """Its metadata and status, and of its spec only what the watcher needs."""
+    pending: list[Pending] = field(default_factory=list)
+    locks: set[str] = field(default_factory=set)
+    """The names of its unfinished updates."""
+    last_update: Manifest | None = None
+
+    @property
+    def is_ours(self) -> bool:
+        return self.resource is not None and is_ours(self.resource)
+
+
+class Watcher:
+    def __init__(self, context: Context, scopes: Sequence[str | None], wake: Callable[[Known], None]) -> None:
+        self._context, self._scopes, self._wake = context, scopes, wake
+        self.clusters: dict[str, Known] = {}
+        self._by_namespace: defaultdict[str, dict[str, Known]] = defaultdict(dict)
+        """By namespace, the clusters there, so that a ConfigMap's event finds those that name it."""
+        self._unlisted = {(kind, scope) for kind in WATCHED for scope in scopes}
+        self.listed = asyncio.Event()
+
+    async def run(self) -> None:
+        """Raises KubeError if the first list fails, which is a fault of the installation. Later it retries."""
+        await concurrently(self._follow(kind, scope) for kind in WATCHED for scope in self._scopes)
+
+    async def _follow(self, kind: str, scope: str | None) -> None:
+        kube, selector = self._context.kube, "" if kind in _UNLABELLED else marks.CLUSTER
+        seen: dict[tuple[str, str], tuple[str | None, Sighting]] = {}
+        version, pause = None, 0.0
+        while True:
+            try:
+                if version is None:
+                    version = await self._list(kind, scope, selector, seen)
+                async for event, manifest in kube.watch(kind, scope, selector, kind in _METADATA_ONLY, version):
+                    version, pause = manifest["metadata"]["resourceVersion"], 0
+                    if event != "BOOKMARK":
+                        self._see(kind, _key(manifest), None if event == "DELETED" else manifest, seen)
+            except KubeError as error:
+                if (kind, scope) in self._unlisted:
+                    raise
+                if error.status == 410:
+                    version = None
+                else:
+                    log.warning("watch broken", kind=kind, error=str(error))
+                pause = min(pause * 2 + 0.1, 5)
+            await asyncio.sleep(pause)
+
+    async def _list(
+        self, kind: str, scope: str | None, selector: str, seen: dict[tuple[str, str], tuple[str | None, Sighting]]
+    ) -> str:
+        gone = set(seen)
+        async for page in self._context.kube.pages(kind, scope, selector, kind in _METADATA_ONLY):
+            for manifest in page["items"]:
+                gone.discard(_key(manifest))
+                self._see(kind, _key(manifest), manifest, seen)
+        for key in gone:
+            self._see(kind, key, None, seen)
+        self._unlisted.discard((kind, scope))
+        if not self._unlisted:
+            self.listed.set()
+            for known in list(self.clusters.values()):
+                self._wake(known)
+        return str(page["metadata"]["resourceVersion"])
+
+    def _see(
+        self,
+        kind: str,
+        key: tuple[str, str],
+        manifest: Manifest | None,
+        seen: dict[tuple[str, str], tuple[str | None, Sighting]],
+    ) -> None:
+        namespace, name = key
+        cluster, old = seen.pop(key, (None, None))
+        new = None
+        if manifest:
+            cluster, new = name if kind == "Ytsaurus" else label(manifest, marks.CLUSTER), Sighting.of(kind, manifest)
+            seen[key] = cluster, new
+        if kind in CONTROL_KINDS and cluster:
+            known = self._remember(kind, ClusterRef(namespace=namespace, name=cluster), name, manifest)
+            self._tell(known, old, new, control=True)
+        elif cluster and (owner := self.clusters.get(f"{namespace}/{cluster}")) and owner.is_ours:
+            self._tell(owner, old, new, control=False)
+        for known in self._by_namespace.get(namespace, {}).values() if kind == "ConfigMap" else ():
+            if known.is_ours and dig(known.resource, "spec", "configOverrides", "name") == name:
+                self._tell(known, old, new, control=True)
+
+    def _tell(self, known: Known, old: Sighting | None, new: Sighting | None, *, control: bool) -> None:
+        if old == new:
+            return
+        changes = self._context.changes[str(known.ref)]
+        changes.anything.note()
+        if control:
+            changes.controls.note()
+        # An update hears of everything through `changes`, and the cluster is looked at again when it ends.
+        if self.listed.is_set() and not known.locks and wakeup.matters(old, new, known.pending):
+            self._wake(known)
+
+    def _remember(self, kind: str, ref: ClusterRef, name: str, manifest: Manifest | None) -> Known:
+        known = self._by_namespace[ref.namespace][ref.name] = self.clusters.setdefault(str(ref), Known(ref))
+        if kind == UPDATE:
+            is_locked = marks.JOURNAL_FINALIZER in dig(manifest, "metadata", "finalizers", default=())
+            (known.locks.add if is_locked else known.locks.discard)(name)
+            if manifest and _sequence(manifest) >= _sequence(known.last_update):
+                known.last_update = {
+                    "spec": manifest["spec"],
+                    "status": manifest.get("status", {}),
+                    "metadata": {"name": name},
+                }
+        else:
+            known.resource = manifest and _trimmed(manifest)
+            known.pending = wakeup.pending_of(manifest) if manifest else []
+        if known.resource is None and not known.locks and (kind != UPDATE or self.listed.is_set()):
+            del self.clusters[str(ref)], self._by_namespace[ref.namespace][ref.name]
+        return known
+
+
+def _key(manifest: Manifest) -> tuple[str, str]:
+    return manifest["metadata"]["namespace"], name_of(manifest)
+
+
+def _sequence(update: Manifest | None) -> int:
+    return int(dig(update, "spec", "sequence", default=0))
+
+
+def _trimmed(resource: Manifest) -> Manifest:
+    metadata = {key: resource["metadata"].get(key) for key in ("name", "namespace", "uid", "generation", "labels")}
+    spec = {key: dig(resource, "spec", key) for key in ("configOverrides", "isManaged")}
+    return {"metadata": metadata, "spec": spec, "status": resource.get("status", {})}
