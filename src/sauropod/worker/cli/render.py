@@ -28,12 +28,12 @@ def render(
     from sauropod.model.problems import Problem
     from sauropod.render.cluster import printable, render_cluster
     from sauropod.render.documents import to_yaml
-    from sauropod.render.objects.inert import inert_fields
+    from sauropod.render.warnings import warnings_for
 
     manifests = []
     for resource in load_resources(file.read(MAX_BYTES + 1), cluster_domain=cluster_domain):
         manifests += printable(render_cluster(resource.inputs))
-        warnings = inert_fields(resource.inputs.spec)
+        warnings = warnings_for(resource.inputs)
         if resource.missing_overrides:
             message = f"the ConfigMap {resource.missing_overrides} is not in the file, so the configs shown lack it"
             warnings.append(Problem("spec.configOverrides", message))
