@@ -20,6 +20,7 @@ from sauropod.model.wire import shorten
 API: dict[str, tuple[str, str]] = {
     "ConfigMap": ("v1", "configmaps"),
     "Event": ("v1", "events"),
+    "Namespace": ("v1", "namespaces"),
     "PersistentVolumeClaim": ("v1", "persistentvolumeclaims"),
     "Pod": ("v1", "pods"),
     "Secret": ("v1", "secrets"),
@@ -216,6 +217,16 @@ class Kube:
         except _NETWORK_ERRORS as error:
             reason = str(error) or "no reply in time"
             raise KubeError(what, 0, f"cannot reach Kubernetes at {self.api.configuration.host}: {reason}") from None
+
+
+def current_namespace() -> str:
+    """That of the kubeconfig's context, as for kubectl."""
+    from kubernetes.aio import config
+
+    try:
+        return str(config.list_kube_config_contexts()[1]["context"].get("namespace") or "default")
+    except config.ConfigException:
+        return "default"
 
 
 def _encoded(method: str, kind: str, body: Manifest | None) -> tuple[str, Any]:

@@ -9,7 +9,9 @@ from sauropod.activities.kube import Kube, KubeError
 from sauropod.model import controls, marks
 from sauropod.model.conditions import READY, STALLED
 from sauropod.model.controls import Control
+from sauropod.model.errors import UserError
 from sauropod.model.manifests import dig, name_of
+from sauropod.model.progress import ClusterRef
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import ClusterStatus, describe_update
@@ -19,8 +21,14 @@ from sauropod.model.wire import shorten, utcnow
 log = structlog.get_logger()
 
 
-class RecordGoneError(Exception):
+class RecordGoneError(UserError):
     """Someone removed the record's finalizer and deleted it."""
+
+
+async def require_cluster(kube: Kube, cluster: ClusterRef) -> Manifest:
+    if (resource := await kube.get("Ytsaurus", cluster.namespace, cluster.name)) is None:
+        raise UserError(f"namespace {cluster.namespace} has no Ytsaurus resource named {cluster.name}")
+    return resource
 
 
 async def list_updates(kube: Kube, namespace: str, cluster: str) -> list[Update]:
@@ -39,7 +47,7 @@ def known_images(updates: Iterable[Update]) -> dict[str, ImageFacts]:
 
 async def read_update(kube: Kube, namespace: str, name: str) -> Update:
     if (manifest := await kube.get(KIND, namespace, name)) is None:
-        raise RecordGoneError(name)
+        raise RecordGoneError(f"the record {name} has been deleted")
     return Update.model_validate(manifest)
 
 

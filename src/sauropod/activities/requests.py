@@ -1,10 +1,14 @@
-"""Delivers a control to a cluster's update, whoever asks: a Temporal signal or the command line."""
+"""Delivers a control to a cluster's update, where it takes more than a patch of the record."""
 
 from sauropod.activities import records
 from sauropod.activities.kube import Kube
+from sauropod.activities.revisions import Revisions
 from sauropod.model import marks
 from sauropod.model.controls import Control
+from sauropod.model.manifests import name_of
 from sauropod.model.progress import ControlRequest
+from sauropod.model.rendered import Manifest
+from sauropod.model.wire import utcnow
 
 
 async def deliver(kube: Kube, request: ControlRequest) -> str:
@@ -15,7 +19,7 @@ async def deliver(kube: Kube, request: ControlRequest) -> str:
         return "ignored: approve takes the plan's id"
     if update is None and control is Control.APPROVE:
         if resource := await kube.get("Ytsaurus", cluster.namespace, cluster.name):
-            await kube.patch(resource, {"metadata": {"annotations": {marks.APPROVED_PLAN: plan_id}}}, strict=False)
+            await approve_ahead(kube, resource, plan_id or "")
         return f"plan {plan_id} starts if it is the pending one"
     if update is None or request.update not in (None, update.name):
         return "ignored: that update has ended"
@@ -24,3 +28,29 @@ async def deliver(kube: Kube, request: ControlRequest) -> str:
     asked = await records.ask(kube.acting_as(request.route), update, control, plan_id)
     answers = [each for each in (await records.save(kube, asked)).status.requests if each.control == control]
     return (answers[-1].answer or "accepted") if answers else "nothing to do"
+
+
+async def approve_ahead(kube: Kube, resource: Manifest, plan_id: str) -> None:
+    """For a plan that has no record yet. Its id counts the cluster's updates, so the approval cannot serve twice."""
+    await kube.patch(resource, {"metadata": {"annotations": {marks.APPROVED_PLAN: plan_id}}}, strict=False)
+
+
+async def retry(kube: Kube, resource: Manifest) -> list[str]:
+    """Releases every held change, and names the updates that held them."""
+    store = Revisions(kube, resource)
+    index = await store.index()
+    updates = {
+        each.name: each
+        for each in await records.list_updates(kube, resource["metadata"]["namespace"], name_of(resource))
+    }
+    holders = sorted(set(index.held.values()))
+    for holder in holders:
+        if holder in updates:
+            await records.ask(kube, updates[holder], Control.RETRY)
+        else:
+            # With its record gone, the request goes on the resource, where the watcher sees it.
+            await store.hold(index, (name for name, by in index.held.items() if by == holder), None)
+            await kube.patch(
+                resource, {"metadata": {"annotations": {marks.RETRIED: utcnow().isoformat()}}}, strict=False
+            )
+    return holders

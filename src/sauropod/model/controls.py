@@ -77,9 +77,9 @@ def is_down(update: Update) -> bool:
 def cancel_effect(update: Update) -> str:
     """What `cancel` would do now."""
     if update.finished:
-        return "nothing: the update has ended"
+        return "do nothing: the update has ended"
     if update.undoing:
-        return "nothing: the update is already going back"
+        return "do nothing: the update is already going back"
     if update.journal.point_of_no_return:
         step = runbook.STEPS[update.plan.point_of_no_return or ""].title
         return f"be refused: the update is past its point of no return ({step}, on the new image)"
@@ -133,8 +133,12 @@ def _answer(update: Update, control: Control, value: str | None) -> tuple[bool, 
     if update.finished:
         return False, "the update has ended"
     match control:
+        case Control.CANCEL if update.undoing:
+            return False, "the update is already going back"
+        case Control.CANCEL if update.journal.point_of_no_return:
+            return False, cancel_effect(update).removeprefix("be refused: ")
         case Control.CANCEL:
-            return not update.undoing and not update.journal.point_of_no_return, f"it will {cancel_effect(update)}"
+            return True, f"it will {cancel_effect(update)}"
         case Control.APPROVE if value != update.plan.id:
             return False, f"the plan's id is {update.plan.id}"
         case Control.WAIVE if value not in waivable(update):

@@ -11,6 +11,7 @@ APPROVAL = "sauropod.dev/approval"
 APPROVED_PLAN = "sauropod.dev/approved-plan"
 WINDOW = "sauropod.dev/maintenance-window"
 HOLD_AFTER_SNAPSHOTS = "sauropod.dev/hold-after-snapshots"
+RETRIED = "sauropod.dev/retried-at"
 DEADLINES = "sauropod.dev/deadlines"
 
 # On revisions.

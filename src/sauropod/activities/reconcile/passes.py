@@ -57,14 +57,14 @@ async def differs(context: Context, cluster: ClusterRef) -> bool:
     return (await _Pass(context, cluster, act=False).run()).differs
 
 
-async def reconcile(context: Context, cluster: ClusterRef) -> Decision:
+async def reconcile(context: Context, cluster: ClusterRef, *, may_update: bool = True) -> Decision:
     changes, started = context.changes[str(cluster)].anything, time.monotonic()
     moved = started
     with context.attending(cluster):
         while True:
             seen = changes.count
             try:
-                verdict = await _Pass(context, cluster, act=True).run()
+                verdict = await _Pass(context, cluster, act=True, may_update=may_update).run()
             except _OutdatedError:
                 continue
             if verdict.again:
@@ -80,8 +80,8 @@ async def reconcile(context: Context, cluster: ClusterRef) -> Decision:
 
 
 class _Pass:
-    def __init__(self, context: Context, cluster: ClusterRef, *, act: bool) -> None:
-        self._context, self._cluster, self._act = context, cluster, act
+    def __init__(self, context: Context, cluster: ClusterRef, *, act: bool, may_update: bool = True) -> None:
+        self._context, self._cluster, self._act, self._may_update = context, cluster, act, may_update
 
     async def run(self) -> _Verdict:
         kube, cluster = self._context.kube, self._cluster
@@ -126,7 +126,7 @@ class _Pass:
                     await self._show(site, result)
                 return _Verdict(Decision(), differs=True, again=True)
 
-        plan = assessment.choice.plan
+        plan = assessment.choice.plan if self._may_update else None
         if plan and not result.busy and not (result.waiting and is_initializing(site.resource)):
             return self._resume(await self._open(site, plan)) if self._act else _Verdict(Decision(), differs=True)
         changed = await self._show(site, result)

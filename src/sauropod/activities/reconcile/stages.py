@@ -79,6 +79,12 @@ async def converge(site: Site, *, act: bool) -> Result:
     return result
 
 
+def outstanding(site: Site) -> list[str]:
+    """What reconciliation would write, in words."""
+    works = (change.action for change in _changes(site))
+    return [work.blocker.message for work in works if work.run and work.blocker]
+
+
 def _changes(site: Site) -> Iterator[Change[Work]]:
     for key in site.desired.components:
         component = site.component(key)

@@ -1,16 +1,17 @@
 """The `sauropod` command.
 
-Each command has a module here, which imports what is slow to load inside its function, so that `--help` is quick.
+Each command imports what is slow to load inside its function, so that `--help` is quick.
 """
 
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 import typer
 
 from sauropod.model.errors import UserError
 from sauropod.model.problems import SpecError
-from sauropod.worker.cli import render, sandbox, worker
+from sauropod.worker.cli import controls, demo, handover, render, reports, sandbox, worker
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -24,9 +25,22 @@ def sauropod() -> None:
     """Run YTsaurus clusters on Kubernetes, with each update as a durable Temporal workflow."""
 
 
-app.command()(worker.worker)
-app.command()(render.render)
-app.command()(sandbox.sandbox)
+_PANELS: dict[str, tuple[Callable[..., object], ...]] = {
+    "Look": (reports.plan, reports.status, reports.history, render.render, reports.doctor),
+    "Control an update": (
+        controls.approve,
+        controls.pause,
+        controls.resume,
+        controls.cancel,
+        controls.retry,
+        controls.recover,
+    ),
+    "Change operators": (handover.adopt, handover.release),
+    "Run": (worker.worker, demo.demo, sandbox.sandbox),
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+"""`python -m sauropod`."""
+
+from sauropod.worker.cli import main
+
+main()

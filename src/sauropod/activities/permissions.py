@@ -1,0 +1,22 @@
+"""What a worker must be allowed to do in each namespace that it watches."""
+
+PERMISSIONS: dict[str, dict[str, str]] = {
+    "": {
+        "configmaps": "create delete get list update watch",
+        "events": "create",
+        "persistentvolumeclaims": "list patch",
+        "pods": "delete get list watch",
+        "pods/eviction": "create",
+        "secrets": "create get list patch watch",
+        "services": "create delete get list update watch",
+    },
+    "apps": {
+        "controllerrevisions": "create delete get list patch",
+        "deployments": "create delete get list patch update watch",
+        "statefulsets": "create delete get list patch update watch",
+    },
+    "batch": {"jobs": "create delete get list watch"},
+    "cluster.ytsaurus.tech": {"ytsaurus": "get list patch watch", "ytsaurus/status": "update"},
+    "sauropod.dev": {"ytsaurusupdates": "create delete get list patch watch", "ytsaurusupdates/status": "update"},
+}
+"""By API group and resource."""

@@ -1,0 +1,97 @@
+"""What applying a resource would do. It makes the same choice as the worker, from the same code, and writes nothing."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from sauropod.activities import records
+from sauropod.activities.assessment import Assessment, NeedsAdoptionError, assess
+from sauropod.activities.context import Context
+from sauropod.activities.observation import observe
+from sauropod.activities.reconcile import ownership
+from sauropod.activities.reconcile.stages import outstanding
+from sauropod.activities.reconcile.work import Site
+from sauropod.activities.rendering import rendering_of
+from sauropod.model import forecast
+from sauropod.model.errors import UserError
+from sauropod.model.files import Resource
+from sauropod.model.manifests import dig
+from sauropod.model.plan import Plan
+from sauropod.model.policy import Policy
+from sauropod.model.rendered import Manifest
+from sauropod.model.update import Update
+from sauropod.model.wire import Wire
+from sauropod.render.warnings import warnings_for
+
+
+class Preview(Wire):
+    cluster: str
+    has_changes: bool = False
+    plan: Plan | None = None
+    unavailable: list[str] = Field(default_factory=list)
+    expected_downtime_seconds: float | None = None
+    past_updates: int = 0
+    """How many updates that expectation rests on."""
+    without_restart: list[str] = Field(default_factory=list)
+    blocked: dict[str, str] = Field(default_factory=dict)
+    pending: list[str] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+
+    @classmethod
+    def of_plan(cls, cluster: str, plan: Plan, history: list[Update]) -> "Preview":
+        return cls(
+            cluster=cluster,
+            has_changes=True,
+            plan=plan,
+            unavailable=forecast.unavailable(plan),
+            expected_downtime_seconds=forecast.expected_downtime(plan, history),
+            past_updates=len(forecast.past_downtimes(plan, history)),
+        )
+
+
+async def preview(context: Context, file: Resource) -> Preview:
+    inputs, annotations = file.inputs, dig(file.manifest, "metadata", "annotations", default={})
+    cluster = f"{inputs.namespace}/{inputs.name}"
+    Policy.parse(annotations)
+    if (live := await context.kube.get("Ytsaurus", inputs.namespace, inputs.name)) is None:
+        creating = f"the cluster is created: {', '.join(rendering_of(inputs).revisions)}"
+        return Preview(
+            cluster=cluster, has_changes=True, without_restart=[creating], notes=[*map(str, warnings_for(inputs))]
+        )
+    merged = dig(live, "metadata", "annotations", default={}) | annotations
+    resource = live | {"spec": file.manifest["spec"], "metadata": live["metadata"] | {"annotations": merged}}
+    assessment = await assess_as(context, resource, None if file.missing_overrides else inputs.overrides)
+
+    choice, updates = assessment.choice, assessment.observed.updates
+    result = (
+        Preview.of_plan(cluster, in_full(choice.plan, assessment), updates) if choice.plan else Preview(cluster=cluster)
+    )
+    result.without_restart = outstanding(Site(context, context.kube, assessment))
+    result.blocked = choice.blocked | choice.queued
+    result.pending = [key for key, drift in assessment.drifts.items() if drift.pending and not drift.restarts]
+    result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
+    if holder := records.lock_holder(updates):
+        result.notes.append(f"update {holder.name} is under way; once it has changed anything, it ends first")
+    if not ownership.is_managed(resource):
+        result.notes.append("spec.isManaged is false, so none of this happens until it is true")
+    result.has_changes = bool(result.plan or result.without_restart or result.blocked)
+    return result
+
+
+async def assess_as(context: Context, resource: Manifest, overrides: dict[str, str] | None = None) -> Assessment:
+    """Judges the live objects against this resource, and against these overrides if they are given."""
+    namespace, name = resource["metadata"]["namespace"], resource["metadata"]["name"]
+    observed = await observe(context.kube, resource, await records.list_updates(context.kube, namespace, name))
+    try:
+        return await assess(context, observed if overrides is None else replace(observed, overrides=overrides))
+    except NeedsAdoptionError:
+        raise UserError(f"{namespace}/{name} is not Sauropod's; see: sauropod adopt {name} -n {namespace}") from None
+
+
+def in_full(plan: Plan, assessment: Assessment) -> Plan:
+    """A record keeps only the first reasons of each target; a person gets them all."""
+    drifts = assessment.drifts
+    targets = [
+        t.model_copy(update={"reasons": drifts[t.component].edits + drifts[t.component].pending}) for t in plan.targets
+    ]
+    return plan.model_copy(update={"targets": targets})

@@ -1,0 +1,55 @@
+"""What a plan will cost, in words and seconds."""
+
+from collections.abc import Iterable
+from statistics import median
+
+from sauropod.model import runbook
+from sauropod.model.plan import DATA_NODE, EXEC_NODE, HTTP_PROXY, MASTER, SCHEDULER, TABLET_NODE, Plan, Strategy
+from sauropod.model.update import Outcome, Update
+
+_WHEN_STOPPED = {
+    MASTER: "all writes, from safe mode until it is restored; reads too while the masters restart",
+    TABLET_NODE: "dynamic tables, until their tablet cells are recovered",
+    DATA_NODE: "the data on {}, while they restart",
+    HTTP_PROXY: "the HTTP API behind {}, while they restart",
+    SCHEDULER: "starting and scheduling operations, while the schedulers restart",
+    EXEC_NODE: "the jobs on {}, which are aborted",
+}
+_WHEN_ROLLED = {
+    MASTER: "each master cell, for one leader change",
+    TABLET_NODE: "each tablet cell, while it moves to another node",
+}
+
+
+def unavailable(plan: Plan) -> list[str]:
+    lines = []
+    for type, text in _WHEN_STOPPED.items():
+        if stopped := plan.stops(type):
+            lines.append(text.format(", ".join(target.component for target in stopped)))
+    bulk = [t.component for t in plan.having(Strategy.BULK) if t.type not in _WHEN_STOPPED and not t.stopped]
+    if bulk:
+        lines.append(f"{', '.join(bulk)}, while they restart")
+    rolled = {target.type for target in plan.having(Strategy.ROLLING, Strategy.ON_DELETE)}
+    return lines + [text for type, text in _WHEN_ROLLED.items() if type in rolled]
+
+
+def past_downtimes(plan: Plan, history: Iterable[Update]) -> list[float]:
+    """Those of the updates that succeeded with the same flow and the same kind of outage."""
+    return [
+        update.status.downtime_seconds
+        for update in history
+        if update.status.outcome is Outcome.SUCCEEDED
+        and update.status.downtime_seconds is not None
+        and (update.plan.flow, _outage(update.plan)) == (plan.flow, _outage(plan))
+    ]
+
+
+def expected_downtime(plan: Plan, history: Iterable[Update]) -> float | None:
+    """None if there is an outage and nothing to go by."""
+    if not runbook.stops_storage(plan):
+        return 0
+    return median(past) if (past := past_downtimes(plan, history)) else None
+
+
+def _outage(plan: Plan) -> tuple[bool, bool]:
+    return bool(plan.stops(MASTER)), bool(plan.stops(TABLET_NODE))

@@ -1,0 +1,152 @@
+"""The commands that control an update. All but `recover` only write to Kubernetes, so its RBAC governs them."""
+
+import asyncio
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sauropod.model.errors import UserError
+from sauropod.worker.cli.common import Name, Namespace, Yes, confirm, on_cluster, say
+
+if TYPE_CHECKING:
+    from sauropod.activities.context import Context
+    from sauropod.model.progress import ClusterRef
+    from sauropod.model.update import Update
+
+PlanId = Annotated[str | None, typer.Option("--plan", help="Act only if this is the plan's id.")]
+_ANSWER_POLLS = 50
+
+
+def approve(
+    name: Name,
+    namespace: Namespace = None,
+    plan_id: PlanId = None,
+    waive: Annotated[
+        str | None, typer.Option(metavar="CHECK", help="Instead, let this plan fail one health check.")
+    ] = None,
+    yes: Yes = False,
+) -> None:
+    """Approve the plan that waits, or the pending differences."""
+    from sauropod.activities import records, requests
+    from sauropod.activities.preview import Preview, assess_as, in_full
+    from sauropod.model import controls
+    from sauropod.model.planner import explain
+    from sauropod.worker.cli import views
+
+    async def run(context: "Context", cluster: "ClusterRef") -> None:
+        updates = await records.list_updates(context.kube, cluster.namespace, cluster.name)
+        if waive or records.lock_holder(updates):
+            update = await _running(context, cluster, plan_id)
+            if waive and waive not in controls.waivable(update):
+                raise UserError(
+                    f"plan {update.plan.id} has no check {waive}; it has {', '.join(controls.waivable(update))}"
+                )
+            if not waive and (not update.plan.needs_approval or controls.is_approved(update)):
+                raise UserError(f"update {update.name} does not wait for approval")
+            say(views.preview_lines(Preview.of_plan(str(cluster), update.plan, updates)))
+            confirm(f"Let it run although {waive} fails?" if waive else "Approve it?", yes)
+            return await _ask(context, update, "waive" if waive else "approve", waive or update.plan.id)
+
+        resource = await records.require_cluster(context.kube, cluster)
+        assessment = await assess_as(context, resource)
+        if (choice := assessment.with_pending or assessment.choice).plan is None:
+            raise UserError(f"{cluster} has nothing to approve. {explain(choice.blocked)}".removesuffix(". "))
+        if plan_id not in (None, choice.plan.id):
+            raise UserError(f"the pending plan is {choice.plan.id}, not {plan_id}")
+        say(views.preview_lines(Preview.of_plan(str(cluster), in_full(choice.plan, assessment), updates)))
+        confirm("Approve it?", yes)
+        await requests.approve_ahead(context.kube, resource, choice.plan.id)
+        return say(f"plan {choice.plan.id} is approved")
+
+    on_cluster(name, namespace, run)
+
+
+def pause(name: Name, namespace: Namespace = None, plan_id: PlanId = None) -> None:
+    """Pause the update where it stands. If the cluster is down, it stays down."""
+    _control(name, namespace, plan_id, "pause")
+
+
+def resume(name: Name, namespace: Namespace = None, plan_id: PlanId = None) -> None:
+    """Let a paused update go on."""
+    _control(name, namespace, plan_id, "resume")
+
+
+def cancel(name: Name, namespace: Namespace = None, plan_id: PlanId = None) -> None:
+    """Take the update back to the previous revisions, and hold the change. Refused past the point of no return."""
+    _control(name, namespace, plan_id, "cancel")
+
+
+def retry(name: Name, namespace: Namespace = None) -> None:
+    """Release a change that is held because its update was cancelled or rolled back."""
+    from sauropod.activities import records, requests
+
+    async def run(context: "Context", cluster: "ClusterRef") -> None:
+        if not (released := await requests.retry(context.kube, await records.require_cluster(context.kube, cluster))):
+            raise UserError(f"{cluster} has no held change")
+        say(f"the change that {', '.join(released)} held is released")
+
+    on_cluster(name, namespace, run)
+
+
+def recover(name: Name, namespace: Namespace = None, yes: Yes = False) -> None:
+    """Bring a half-updated cluster back into service from the journal, without Temporal or a worker."""
+    from sauropod.activities import records
+    from sauropod.activities.update import recovery
+    from sauropod.model.runbook import STEPS
+    from sauropod.worker.cli import views
+
+    async def run(context: "Context", cluster: "ClusterRef") -> None:
+        if not (
+            update := records.lock_holder(await records.list_updates(context.kube, cluster.namespace, cluster.name))
+        ):
+            await records.require_cluster(context.kube, cluster)
+            return say(f"{cluster} has no unfinished update, so there is nothing to recover")
+        goes_back = update.undoing or recovery.turns_back(update)
+        way = "goes back to the previous revisions" if goes_back else "is past its point of no return, so it goes on"
+        say([f"Update {update.name} {way}:", *(f"  {STEPS[step].title}" for step in recovery.steps_left(update))])
+        confirm("Do that now?", yes)
+        steps = views.StepLog()
+        list(steps.news(update))
+        ended = await recovery.recover(context, cluster, update, lambda latest: say(steps.news(latest)), say)
+        return say(f"{ended.status.phase}: {ended.status.message}")
+
+    on_cluster(name, namespace, run)
+
+
+def _control(name: str, namespace: str | None, plan_id: str | None, verb: str) -> None:
+    async def run(context: "Context", cluster: "ClusterRef") -> None:
+        await _ask(context, await _running(context, cluster, plan_id), verb)
+
+    on_cluster(name, namespace, run)
+
+
+async def _running(context: "Context", cluster: "ClusterRef", plan_id: str | None) -> "Update":
+    from sauropod.activities import records
+
+    if not (update := records.lock_holder(await records.list_updates(context.kube, cluster.namespace, cluster.name))):
+        await records.require_cluster(context.kube, cluster)
+        raise UserError(f"{cluster} has no update under way")
+    if plan_id not in (None, update.plan.id):
+        raise UserError(f"the running plan is {update.plan.id}, not {plan_id}")
+    return update
+
+
+async def _ask(context: "Context", update: "Update", verb: str, value: str | None = None) -> None:
+    from sauropod.activities import records
+    from sauropod.model import controls
+    from sauropod.model.wire import utcnow
+
+    control = controls.Control(verb)
+    update = await records.ask(context.kube, update, control, value)
+    for _ in range(_ANSWER_POLLS):
+        if not controls.has_unanswered(update):
+            break
+        await asyncio.sleep(0.1)
+        update = await records.read_update(context.kube, update.namespace, update.name)
+    else:
+        say("No worker has answered yet. The request is recorded, and takes effect when one does.")
+        controls.answer_requests(update, utcnow())
+    request = controls.last_request(update, control)
+    if request and not request.accepted:
+        raise UserError(f"{verb} of update {update.name} is refused: {request.answer}")
+    say(f"{verb} of update {update.name}: {(request.answer or 'accepted') if request else 'it was not paused'}")
