@@ -6,7 +6,7 @@ JOBS ?= 4
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test demo
+.PHONY: install lint test demo crds contract test-rbac screenshot
 
 install: $(INSTALLED)
 
@@ -28,3 +28,16 @@ test: install
 
 demo: install
 	$(BIN)/sauropod demo $(ARGS)
+
+crds: install
+	$(BIN)/python deploy/write_crds.py
+
+# Against the simulator, or against a disposable cluster: see docs/contract.md.
+contract: install
+	$(BIN)/pytest tests/contract $(ARGS)
+
+test-rbac: install
+	$(BIN)/pytest tests/deploy/test_role.py
+
+screenshot: install
+	SAUROPOD_SCREENSHOT=docs/images/temporal-ui.png $(BIN)/pytest tests/ui

@@ -29,8 +29,8 @@ SERVERS = Toolset(
 )
 DEVELOPER_TOOLS = Toolset(
     name="tools",
-    packages=("shellcheck==0.11.0", "kubernetes-helm==4.2.0", "docker-compose==5.5.1"),
-    programs=("shellcheck", "helm", "docker-compose"),
+    packages=("kubernetes-helm==4.2.0", "docker-compose==5.5.1", "prometheus==2.34.0"),
+    programs=("helm", "docker-compose", "prometheus"),
     folder_variable="SAUROPOD_TOOLS_BIN",
 )
 

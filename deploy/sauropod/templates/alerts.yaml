@@ -1,0 +1,55 @@
+{{- if .Values.alerts.enabled }}
+{{- $alerts := .Values.alerts }}
+{{- /* The labels that a ServiceMonitor gives these workers' series. */}}
+{{- $ours := printf "job=%q, namespace=%q" (include "sauropod.name" .) .Release.Namespace }}
+{{- /* Every worker reports every cluster. */}}
+{{- $each := "max by (cluster_namespace, cluster)" }}
+{{- $cluster := "{{ $labels.cluster_namespace }}/{{ $labels.cluster }}" }}
+{{- $status := "Run: sauropod status {{ $labels.cluster }} -n {{ $labels.cluster_namespace }}" -}}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "sauropod.metadata" . | nindent 2 }}
+    {{- with $alerts.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  groups:
+    - name: sauropod
+      rules:
+        - alert: SauropodUpdateStalled
+          expr: >-
+            {{ $each }} (sauropod_cluster_condition{ {{- $ours }}, type="Stalled"}) == 1
+            and {{ $each }} (sauropod_cluster_state{ {{- $ours }}, state="Updating"})
+          for: {{ $alerts.stalledFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "The update of {{ $cluster }} has stalled."
+            description: "{{ $status }}"
+        - alert: SauropodSafeModeLingers
+          expr: {{ $each }} (sauropod_safe_mode_seconds{ {{- $ours }}}) > {{ int $alerts.safeModeSeconds }}
+          labels: {severity: critical}
+          annotations:
+            summary: "An update has kept {{ $cluster }} in safe mode for {{ "{{ $value | humanizeDuration }}" }}."
+            description: "{{ $status }}"
+        - alert: SauropodReadOnlyLingers
+          expr: {{ $each }} (sauropod_read_only_seconds{ {{- $ours }}}) > {{ int $alerts.readOnlySeconds }}
+          labels: {severity: critical}
+          annotations:
+            summary: "An update has kept {{ $cluster }} read-only for {{ "{{ $value | humanizeDuration }}" }}."
+            description: "{{ $status }}"
+        - alert: SauropodTemporalUnreachable
+          expr: max(sauropod_temporal_reachable{ {{- $ours }}}) == 0
+          for: {{ $alerts.unreachableFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "No Sauropod worker in {{ .Release.Namespace }} reaches Temporal, so nothing is updated or repaired."
+            description: "Run: sauropod doctor. For a cluster that is down in mid-update: sauropod recover"
+        - alert: SauropodWorkersAbsent
+          expr: absent(sauropod_temporal_reachable{ {{- $ours }}})
+          for: {{ $alerts.unreachableFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "No Sauropod worker in {{ .Release.Namespace }} is scraped, so the other alerts cannot fire."
+            description: "Run: kubectl -n {{ .Release.Namespace }} describe deployment {{ include "sauropod.name" . }}"
+{{- end }}

@@ -1,0 +1,9 @@
+{{- /* Templates, not the crds/ folder, which Helm neither upgrades nor lets a value switch off. */ -}}
+{{- if .Values.crds.ytsaurus }}
+---
+{{ .Files.Get "files/ytsaurus.cluster.ytsaurus.tech.yaml" }}
+{{- end }}
+{{- if .Values.crds.updates }}
+---
+{{ .Files.Get "files/ytsaurusupdates.sauropod.dev.yaml" }}
+{{- end }}

@@ -1,0 +1,67 @@
+{{- /* tests/deploy/test_role.py holds these rules to exactly what a worker requests. */ -}}
+{{- define "sauropod.rules" -}}
+- {apiGroups: [cluster.ytsaurus.tech], resources: [ytsaurus], verbs: [get, list, watch, patch]}
+- {apiGroups: [cluster.ytsaurus.tech], resources: [ytsaurus/status], verbs: [update]}
+- {apiGroups: [sauropod.dev], resources: [ytsaurusupdates], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [sauropod.dev], resources: [ytsaurusupdates/status], verbs: [update]}
+- {apiGroups: [apps], resources: [statefulsets, deployments], verbs: [get, list, watch, create, update, patch, delete]}
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, create, patch, delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, watch, create, update, delete]}
+- {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
+- {apiGroups: [""], resources: [pods/eviction, events], verbs: [create]}
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, patch]}
+{{- end }}
+
+{{- define "sauropod.crdRules" -}}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [ytsaurus.cluster.ytsaurus.tech]
+  verbs: [get]
+{{- end }}
+
+{{- /* A role and its binding: in `namespace`, or cluster-wide if that is empty. */ -}}
+{{- define "sauropod.grant" }}
+{{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
+{{- $name := print (include "sauropod.roleName" .root) .suffix }}
+{{- $metadata := dict "name" $name "labels" (include "sauropod.labels" .root | fromYaml) }}
+{{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+rules:
+  {{- include .rules .root | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  {{- toYaml $metadata | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $name | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "sauropod.name" .root }}
+    namespace: {{ .root.Release.Namespace | quote }}
+{{- end -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "sauropod.metadata" . | nindent 2 }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- if .Values.rbac.create }}
+{{- range .Values.namespaces | default (list "") }}
+{{- include "sauropod.grant" (dict "root" $ "namespace" . "suffix" "" "rules" "sauropod.rules") }}
+{{- end }}
+{{- if .Values.rbac.readCrd }}
+{{- include "sauropod.grant" (dict "root" $ "namespace" "" "suffix" ":crd" "rules" "sauropod.crdRules") }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,93 @@
+image:
+  # No image is published: build the Dockerfile and push it to a registry of yours. Required.
+  repository: ""
+  # The chart's appVersion when empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Every replica works; there is no leader.
+replicas: 2
+
+# The namespaces to manage, each with a Role. When empty: all of them, with a ClusterRole.
+namespaces: []
+
+crds:
+  # Turn this off where the upstream operator's CRD is installed.
+  ytsaurus: true
+  # Turn this off in a second release.
+  updates: true
+
+rbac:
+  create: true
+  # Lets the worker read the Ytsaurus CRD, which takes a ClusterRole. Without it, you label each new cluster yourself.
+  readCrd: true
+
+serviceAccount:
+  annotations: {}
+
+temporal:
+  # host:port of the frontend. Required.
+  address: ""
+  namespace: default
+  # Each release that shares a Temporal namespace needs its own.
+  taskQueue: sauropod
+  tls:
+    # Any other setting of tls or apiKey turns it on too.
+    enabled: false
+    # The name in the server's certificate, if it is not the address's.
+    serverName: ""
+    # A Secret with ca.crt, to trust in place of the public authorities.
+    caSecret: ""
+    # A Secret with tls.crt and tls.key, for mutual TLS.
+    clientSecret: ""
+  apiKey:
+    secret: ""
+    key: api-key
+
+ytsaurus:
+  # Overrides the URL of each cluster's HTTP proxy; may hold {namespace} and {name}.
+  proxy: ""
+  # A Secret with ca.crt, to trust in HTTPS proxies in place of the bundles that the spec names.
+  caSecret: ""
+
+clusterDomain: cluster.local
+# How many update records, and revisions of a component, stay.
+historyLimit: 10
+logLevel: info
+logFormat: json
+
+# These two need the Prometheus operator's CRDs.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+  stalledFor: 5m
+  unreachableFor: 5m
+  safeModeSeconds: 3600
+  readOnlySeconds: 1800
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+# Set runAsUser and runAsGroup to null where the platform assigns them.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+
+extraEnv: []
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
