@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from sauropod.render.config import cluster_connection
-from sauropod.sandbox.binaries import DEVELOPER_TOOLS, locate
 from tests.activities.simulated import new_masters, serving
 from tests.render.job_specs import AWKWARD, container, data_nodes, inputs, masters, tasks
 
@@ -106,14 +105,14 @@ async def pods(tmp_path):
         yield Pods(cluster, tmp_path)
 
 
-async def test_shellcheck_finds_nothing_in_any_script(tmp_path):
+def test_shellcheck_finds_nothing_in_any_script(tmp_path):
     every = tasks(inputs(dataNodes=data_nodes(AWKWARD))).values()
     scripts = {script for task in every for script in lay_out(task, tmp_path).glob("*.sh")}
     packaged = {each.read_text() for each in (files("sauropod.render.jobs") / "scripts").iterdir()}
     assert packaged <= {script.read_text() for script in scripts}
     # The library is checked once, beside the masters' settings, and through each script that loads it.
     chosen = [script for script in scripts if script.name != "library.sh" or "yt-master" in script.parent.name]
-    shellcheck = await locate(DEVELOPER_TOOLS) / "shellcheck"
+    shellcheck = Path(sys.executable).with_name("shellcheck")
     result = subprocess.run([shellcheck, "--external-sources", *chosen], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 

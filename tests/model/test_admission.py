@@ -103,6 +103,8 @@ REFUSED = [
     ({"dataNodes": []}, None),
     *(({"dataNodes[0].name": name}, None) for name in ("SSD", "a_b", "a.b", "a-", "диск", "a\n", "a" * 40)),
     ({"dataNodes[0].volumeMounts[0].name": "date"}, None),
+    ({f"{CLAIM}.spec.accessModes": []}, None),
+    ({f"{CLAIM}.spec.resources.requests.storage": None}, None),
     ({"dataNodes[0].locations[0].path": "/yt/data2"}, None),
     ({"dataNodes[0].locations[0].quota": 1.5}, None),
     ({"execNodes[0].locations[1].locationType": "Logs"}, "execNodes[0].locations"),

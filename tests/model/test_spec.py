@@ -7,7 +7,7 @@ from sauropod.model import spec as models
 from sauropod.model.admission import parse_spec
 from sauropod.model.files import load_resources
 from sauropod.model.quantity import parse_quantity
-from sauropod.model.spec import NO_EFFECT_FIELDS, YtsaurusSpec
+from sauropod.model.spec import YtsaurusSpec
 from tests.harness import specs
 
 
@@ -74,10 +74,3 @@ def test_every_field_is_described():
     for name in models.__all__:
         for attribute, info in getattr(getattr(models, name), "model_fields", {}).items():
             assert info.description, f"{name}.{attribute}"
-
-
-def test_the_manual_lists_every_field_without_effect(pytestconfig):
-    section = (pytestconfig.rootpath / "docs/resource.md").read_text().partition("## Fields with no effect")[2]
-    assert ("MasterCachesSpec", "cellTagMasterCaches") in NO_EFFECT_FIELDS
-    for _, name in NO_EFFECT_FIELDS:
-        assert f"{name}`" in section

@@ -177,3 +177,20 @@ def test_an_override_that_changes_nothing_is_pointed_out():
     (problem,) = config.unused_overrides(cluster(dict.fromkeys(keys, "{}")))
     assert "ytserver-mastr.yson" in problem.message
     assert "did you mean ytserver-master.yson?" in problem.message
+
+
+@pytest.mark.parametrize(("families", "expected"), [(None, ["chyt", "jupyt"]), ([], []), (["livy"], ["livy"])])
+def test_an_empty_list_of_controller_families_means_none(families, expected):
+    inputs = cluster(strawberry={"image": "strawberry:1", "controllerFamilies": families})
+    (text,) = config.config_files(inputs, group(inputs, "strawberry")).values()
+    assert list(yson.loads(text)["controllers"]) == expected
+    assert yson.loads(config.strawberry_init_cluster_config(inputs))["families"] == expected
+
+
+def test_a_users_text_stays_text_in_a_servers_config():
+    store = {"locationType": "ChunkStore", "path": f"/yt/{AWKWARD}", "medium": AWKWARD}
+    nodes = {"rack": AWKWARD, "tags": [AWKWARD], "locations": [store], "loggers": [{"name": AWKWARD}]}
+    found = server(cluster(dataNodes=[nodes]), "dnd")
+    (location,) = found["data_node"]["store_locations"]
+    assert [found["rack"], *found["tags"], *found["logging"]["writers"], location["medium_name"]] == [AWKWARD] * 4
+    assert location["path"] == store["path"]

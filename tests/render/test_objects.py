@@ -241,6 +241,15 @@ def test_the_command_renders_standard_input_for_a_given_domain():
     assert "ms-0.masters.yt.svc.k8s.example:9010" in result.stdout
 
 
+def test_the_command_warns_of_what_changes_nothing():
+    spec = SMALL | {"configOverrides": {"name": "own"}, "tcpProxies": [{"portCount": 2}]}
+    own = {"kind": "ConfigMap", "metadata": {"name": "own", "namespace": "yt"}, "data": {"ytserver-mastr.yson": "{}"}}
+    result = sauropod("render", "-", stdin=f"{resource(spec)}\n---\n{json.dumps(own)}")
+    field, override = result.stderr.splitlines()
+    assert (result.returncode, field) == (0, "warning: spec.tcpProxies[0].portCount: has no effect without serviceType")
+    assert override.startswith("warning: ") and override.endswith("did you mean ytserver-master.yson?")
+
+
 @pytest.mark.parametrize(
     ("arguments", "stdin", "named"),
     [

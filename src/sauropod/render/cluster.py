@@ -21,7 +21,7 @@ _UPDATE_ONLY_TASKS = {TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS}
 
 def render_cluster(inputs: Inputs) -> dict[str, Component]:
     """Every component by its key, the primary masters first. Raises `SpecError` for what cannot be rendered."""
-    components = [_component(inputs, group) for group in groups(inputs.spec)]
+    components = [render_component(inputs, group) for group in groups(inputs.spec)]
     if problems := clashes(components):
         raise SpecError(problems)
     return {component.key: component for component in components}
@@ -39,7 +39,7 @@ def printable(components: dict[str, Component]) -> list[Manifest]:
     return list({(each["kind"], each["metadata"]["name"]): each for each in found}.values())
 
 
-def _component(inputs: Inputs, group: Group) -> Component:
+def render_component(inputs: Inputs, group: Group) -> Component:
     names, replicas = names_for(inputs, group), _replicas(inputs.spec, group)
     objects = [] if group.spec is None else workload_objects(names, group, replicas)
     if group.type == "YtsaurusClient":

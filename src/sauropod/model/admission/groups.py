@@ -6,6 +6,7 @@ from sauropod.model.admission.embedded import parse_container, suggestion
 from sauropod.model.admission.names import DNS_LABEL, check_annotations, check_labels
 from sauropod.model.admission.parsing import repeats
 from sauropod.model.components import Group, locations_of
+from sauropod.model.manifests import dig
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.spec import ExecNodesSpec, InstanceSpec, MastersSpec, PodSpec, TCPProxiesSpec, YtsaurusSpec
 from sauropod.model.spec.base import json_name
@@ -40,6 +41,7 @@ _OPERATOR_VOLUMES = frozenset(
     }
     | {"https-secret", "rpc-secret", "bus-secret", "bus-client-secret", "yql-agent-secret", "yql-agent-exec-secret"}
 )
+_CLAIM_NEEDS = ("spec.accessModes", "spec.resources.requests.storage")
 _MAX_PORT = 65535
 _PORTS = ("monitoring_port", "http_port", "https_port", "http_node_port", "https_node_port", "node_port", "min_port")
 # Configs list some groups' pods one by one, so a slip of the finger in a count could exhaust the worker's memory.
@@ -114,6 +116,10 @@ def _volumes(path: str, instance: InstanceSpec) -> Iterator[Problem]:
         for where, name in names.items():
             if not DNS_LABEL.fullmatch(name):
                 yield Problem(where, "must be a name of lower-case letters, digits and '-'")
+    for at, claim in enumerate(instance.volume_claim_templates):
+        for field in _CLAIM_NEEDS:
+            if not dig(claim, *field.split(".")):
+                yield Problem(f"{path}.volumeClaimTemplates[{at}].{field}", "is required")
     known = [*volumes.values(), *claims.values()]
     for at, mount in enumerate(instance.volume_mounts):
         name = mount.get("name", "")

@@ -1,6 +1,6 @@
 """The spec of the `Ytsaurus` resource, field for field as the upstream operator defines it."""
 
-from sauropod.model.spec.base import NO_EFFECT, KubernetesObject, LocalObjectReference, Quantity, SpecModel
+from sauropod.model.spec.base import KubernetesObject, LocalObjectReference, Quantity, SpecModel
 from sauropod.model.spec.cluster import (
     BootstrapSpec,
     BundleBootstrapSpec,
@@ -79,16 +79,7 @@ from sauropod.model.spec.updates import (
     ComponentUpdateStrategy,
 )
 
-NO_EFFECT_FIELDS = frozenset(
-    (model.__name__, info.alias)
-    for model in (InstanceSpec, MasterCachesSpec, YtsaurusSpec)
-    for info in model.model_fields.values()
-    if (info.description or "").startswith(NO_EFFECT)
-)
-"""Class and JSON name of each field that changes nothing that is rendered."""
-
 __all__ = [
-    "NO_EFFECT_FIELDS",
     "BaseLoggerSpec",
     "BootstrapSpec",
     "BundleBootstrapSpec",

@@ -64,7 +64,7 @@ class StrawberryControllerSpec(PodSpec):
     resources: KubernetesObject = field("The container's requests and limits.", dict)
     image: str | None = field("The controller's image.")
     external_proxy: str | None = field("Proxy address given to clients outside Kubernetes.")
-    controller_families: list[str] = field("Kinds of service to run, such as chyt or jupyt.", list)
+    controller_families: list[str] | None = field("Kinds of service to run; chyt and jupyt when absent.")
     default_route_family: str | None = field("The family that answers on host names that name none.")
     log_to_stderr: bool | None = field("Send the log to the container's output.")
 

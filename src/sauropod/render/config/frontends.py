@@ -36,7 +36,7 @@ def ui_settings(inputs: Inputs, group: Group) -> Config:
 
 
 def _families(spec: StrawberryControllerSpec) -> list[str]:
-    return spec.controller_families or ["chyt", "jupyt"]
+    return given(spec.controller_families, ["chyt", "jupyt"])
 
 
 def strawberry(inputs: Inputs, group: Group) -> Config:

@@ -6,9 +6,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/library.sh"
 
 cells_are_registered() {
     local registered tag
-    registered=$(yt get --format json //sys/@registered_master_cell_tags) || return 1
+    registered=$(yt execute get "{path=\"//sys/@registered_master_cell_tags\"; $UNSYNCED}") || return 1
     for tag in "${SECONDARY_CELL_TAGS[@]}"; do
-        grep -qw "$tag" <<<"$registered" || return 1
+        grep -qwE "${tag}u?" <<<"$registered" || return 1
     done
 }
 

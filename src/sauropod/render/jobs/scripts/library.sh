@@ -61,10 +61,13 @@ sha256() {
     printf '%s' "$1" | sha256sum | cut -d ' ' -f 1
 }
 
+# Read-only masters answer only reads that have these parameters.
+UNSYNCED='suppress_upstream_sync=%true; suppress_transaction_coordinator_sync=%true'
+
 # Works on read-only masters too. A failure ends the script, so that it is never taken for "no".
 exists() {
-    local answer unsynced='suppress_upstream_sync=%true; suppress_transaction_coordinator_sync=%true'
-    answer=$(yt execute exists "{path=\"${1//\\/\\\\}\"; $unsynced}") || exit 1
+    local answer
+    answer=$(yt execute exists "{path=\"${1//\\/\\\\}\"; $UNSYNCED}") || exit 1
     [[ $answer == *true* ]]
 }
 

@@ -1,0 +1,143 @@
+"""The change graph, and running it."""
+
+import asyncio
+
+import pytest
+
+from sauropod.activities.execution import advance
+from sauropod.model.blocker import Blocker
+from sauropod.model.graph import Change, Graph, GraphError, Op, Rule, after
+
+
+def change(name, *rules, op=Op.UPSERT, optional=(), **more):
+    parsed = [*map(Rule.parse, rules), *(Rule.parse(text, optional=True) for text in optional)]
+    return Change(name, op, None, rules=tuple(parsed), **more)
+
+
+def chain(**waits):
+    return Graph(Change(name, Op.UPSERT, None, rules=after(*awaited)) for name, awaited in waits.items())
+
+
+def unblocked(graph, *finished):
+    return [each.name for each in graph.unblocked(finished)]
+
+
+def test_after_makes_the_owner_wait_and_before_makes_the_group_wait():
+    graph = Graph(
+        [
+            change("ms", groups=("servers",)),
+            change("hp", groups=("servers",)),
+            change("job", "upsert after upserting servers", "upsert after upserting nobody"),
+            change("config", "upsert before upserting servers", "upsert before upserting ms"),
+        ]
+    )
+    assert unblocked(graph) == ["config"]
+    assert graph.waits_for("ms") == ["config"]
+    assert unblocked(graph, "config", "ms") == ["hp"]
+    assert unblocked(graph, "config", "ms", "hp") == ["job"]
+
+
+def test_a_rule_binds_only_the_operations_that_it_names():
+    graph = Graph(
+        [
+            change("old", "delete after upserting nodes", "upsert after upserting other", op=Op.DELETE),
+            change("gone", op=Op.DELETE, groups=("nodes",)),
+            change("new", groups=("nodes",)),
+            change("other", "upsert after deleting nodes"),
+        ]
+    )
+    assert graph.why_blocked(()) == {"old": ["new"], "other": ["gone"]}
+
+
+@pytest.mark.parametrize("text", ["", "upsert after servers", "upsert while upserting a", "upsert after upserting a b"])
+def test_a_rule_is_four_known_words(text):
+    with pytest.raises(GraphError, match="is not"):
+        Rule.parse(text)
+
+
+def test_names_are_unique():
+    with pytest.raises(GraphError, match="two changes are named a"):
+        Graph([change("a"), change("a")])
+
+
+@pytest.mark.parametrize(
+    ("waits", "path"), [({"x": "a", "a": "b", "b": "c", "c": "a"}, "a -> b -> c -> a"), ({"a": "a"}, "a -> a")]
+)
+def test_a_cycle_is_an_error_that_prints_its_path(waits, path):
+    with pytest.raises(GraphError, match=f": {path}$"):
+        chain(**waits)
+
+
+def test_an_optional_rule_yields_to_a_required_one_and_to_a_later_one():
+    a = change("a", optional=["upsert after upserting b"])
+    assert Graph([a, change("b")]).why_blocked(()) == {"a": ["b"]}
+    assert Graph([change("b", "upsert after upserting a"), a]).why_blocked(()) == {"b": ["a"]}
+    assert Graph([a, change("b", optional=["upsert after upserting a"])]).why_blocked(()) == {"b": ["a"]}
+
+
+@pytest.mark.parametrize("op", [Op.NOOP, Op.EXISTS])
+def test_a_change_that_needs_no_write_keeps_its_place_in_the_order(op):
+    graph = Graph(
+        [change("a", "upsert after upserting b"), change("b", "upsert after upserting c", op=op), change("c")]
+    )
+    assert [unblocked(graph), unblocked(graph, "c"), unblocked(graph, "c", "b")] == [["c"], ["b"], ["a"]]
+
+
+def test_pruning_takes_idle_no_ops_with_their_edges():
+    graph = Graph(
+        [
+            change("a"),
+            change("idle", "upsert after upserting a", op=Op.NOOP),
+            change("idler", "upsert after upserting idle", op=Op.NOOP),
+            change("unready", op=Op.NOOP, unconverged=True),
+        ]
+    )
+    assert list(graph.changes) == unblocked(graph) == ["a", "unready"]
+    assert graph.why_blocked(()) == {}
+
+
+def test_why_blocked_gives_the_direct_unfinished_prerequisites():
+    assert chain(a="", b="", c="ab", d="c").why_blocked({"a"}) == {"c": ["b"], "d": ["c"]}
+
+
+async def test_a_slow_change_holds_back_no_other_branch():
+    deepest_ran, order = asyncio.Event(), []
+
+    async def perform(each):
+        if each.name == "s":
+            await deepest_ran.wait()
+        if each.name == "c":
+            deepest_ran.set()
+        order.append(each.name)
+
+    reach = await asyncio.wait_for(advance(chain(s="", t="s", a="", b="a", c="b"), perform), 30)
+    assert order == list("abcst")
+    assert (reach.finished, reach.waiting) == (set(order), {})
+
+
+async def test_a_blocker_holds_up_only_its_dependants_and_is_asked_once():
+    blocker, asked = Blocker(reason="PodsNotReady", message="a"), []
+
+    async def perform(each):
+        asked.append(each.name)
+        return blocker if each.name == "a" else None
+
+    reach = await advance(chain(a="", b="a", c="", d="c"), perform)
+    assert sorted(asked) == list("acd")
+    assert (reach.finished, reach.waiting) == ({"c", "d"}, {"a": blocker})
+
+
+async def test_the_first_failure_ends_the_run_and_leaves_nothing_running():
+    ended = []
+
+    async def perform(each):
+        try:
+            if each.name == "b":
+                raise OSError("refused")
+            await asyncio.Event().wait()
+        finally:
+            ended.append(each.name)
+
+    with pytest.raises(OSError, match="refused"):
+        await advance(chain(a="", b="", c="b"), perform)
+    assert ended == ["b", "a"]
