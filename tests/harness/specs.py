@@ -68,3 +68,24 @@ def complete(**fields):
         "strawberry": {"image": "ghcr.io/ytsaurus/strawberry:0.0.17"},
     }
     return small(**more | fields)
+
+
+def rolling(**fields):
+    """Enough instances of each kind to roll, and a plan that rolls them."""
+    anti_affinity = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"yt_component": "x"}}}
+    affinity = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [anti_affinity]}}
+    types = ("Master", "Discovery", "HttpProxy", "DataNode", "TabletNode", "ExecNode", "Scheduler", "ControllerAgent")
+    more = {
+        "updatePlan": [{"component": {"type": type}, "strategy": {"rollingUpdate": {}}} for type in types],
+        "primaryMasters": masters(3, affinity=affinity),
+        "httpProxies": [{"instanceCount": 2, "role": "default", "serviceType": "ClusterIP"}],
+        "dataNodes": [data_nodes(3)],
+        "tabletNodes": [{"instanceCount": 2}],
+    }
+    return small(**more | fields)
+
+
+def compute(count=1):
+    """The fields that let a cluster run operations."""
+    one = {"instanceCount": 1}
+    return {"execNodes": [exec_nodes(count)], "schedulers": dict(one), "controllerAgents": dict(one)}
