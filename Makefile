@@ -6,7 +6,7 @@ JOBS ?= 4
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test demo crds contract test-rbac screenshot
+.PHONY: install lint test demo bench chaos test-sabotage test-upstream test-rbac contract crds record screenshot
 
 install: $(INSTALLED)
 
@@ -24,10 +24,28 @@ lint: install
 # Tests marked `exclusive` stop Temporal or start a sandbox of their own, so they get a pass to themselves.
 test: install
 	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not exclusive'
-	$(BIN)/pytest -m exclusive
+	$(BIN)/pytest -m 'exclusive and not upstream and not sabotage'
 
 demo: install
 	$(BIN)/sauropod demo $(ARGS)
+
+# UPSTREAM is the path of the upstream operator's binary; `bench` also runs without it.
+export UPSTREAM
+
+bench: install
+	$(BIN)/python -m tests.bench $(ARGS)
+
+test-upstream: install
+	$(BIN)/pytest -m upstream $(ARGS)
+
+chaos: install
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+test-sabotage: install
+	$(BIN)/pytest -m sabotage -rP $(ARGS)
+
+record: install
+	$(BIN)/pytest tests/stored/record.py
 
 crds: install
 	$(BIN)/python deploy/write_crds.py

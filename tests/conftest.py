@@ -19,6 +19,8 @@ FOLDER = pytest.StashKey[Path]()
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "exclusive: disturbs the whole sandbox or starts another; runs without xdist")
+    config.addinivalue_line("markers", "upstream: runs the upstream operator's binary; see `make test-upstream`")
+    config.addinivalue_line("markers", "sabotage: cuts a safeguard out of the worker; see `make test-sabotage`")
     if hasattr(config, "workerinput"):
         config.stash[FOLDER] = Path(config.workerinput["sandbox"])
         return

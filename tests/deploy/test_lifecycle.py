@@ -15,6 +15,13 @@ def sandbox(tmp_path_factory):
         yield own
 
 
+@pytest.mark.parametrize("command", [("status", "yt"), ("worker",)])
+def test_a_missing_crd_is_one_clear_line(command, sandbox):
+    result = sandbox.run("sauropod", *command, check=False)
+    (line,) = (line for line in result.stderr.splitlines() if not line.startswith("{"))
+    assert result.returncode == 1 and "is not installed" in line
+
+
 def test_uninstalling_leaves_crds_and_clusters_for_the_next_installation(sandbox, release, namespace, worker, request):
     values = {"temporal.address": sandbox.env["TEMPORAL_ADDRESS"], "ytsaurus.proxy": sandbox.env["SAUROPOD_YT_PROXY"]}
     release.install(values)

@@ -10,6 +10,11 @@ from tests.harness.waiting import TIMEOUT, describe, stays, wait_until
 from tests.harness.worker import settings_for
 
 MANAGED = {"ytsaurus.tech/operator-instance": "sauropod"}
+_PLACED = {
+    *("clusterIP", "clusterIPs", "nodePort", "deployment.kubernetes.io/revision"),
+    *("ytsaurus.tech/config-hash", "sauropod.dev/configs-hash"),
+}
+"""Allocated by Kubernetes, or a hash of configs that hold the namespace."""
 
 
 class Cluster:
@@ -116,11 +121,22 @@ class Cluster:
     def images(self, component=None):
         return {pod["spec"]["containers"][0]["image"] for pod in self.pods(component)}
 
+    def shape(self):
+        """Its workloads, Services and server configs, without what differs from one namespace to the next."""
+        shapes = {}
+        for plural in ("statefulsets", "deployments", "services", "configmaps"):
+            for each in self.objects(plural):
+                if "-init-job-" not in (name := each["metadata"]["name"]):
+                    notes = {key: each["metadata"].get(key, {}) for key in ("labels", "annotations")}
+                    text = json.dumps(notes | {key: each.get(key) for key in ("spec", "data")})
+                    shapes[f"{plural}/{name}"] = json.loads(text.replace(self.namespace, "NS"), object_hook=_unplaced)
+        return shapes
+
     # What a watch has seen
 
-    def history(self):
-        """Every version of the resource since `forget_history`, up to the present one."""
-        if current := self.resource:
+    def history(self, catch_up=True):
+        """Every version of the resource since `forget_history`, up to the present one if it is to catch up."""
+        if catch_up and (current := self.resource):
             version = int(current["metadata"]["resourceVersion"])
             listed = self._recording.listed_version
             wait_until(
@@ -134,8 +150,8 @@ class Cluster:
     def forget_history(self):
         self._forgotten += len(self.history())
 
-    def states(self):
-        return _changes(each.get("status", {}).get("state") for each in self.history())
+    def states(self, catch_up=True):
+        return _changes(each.get("status", {}).get("state") for each in self.history(catch_up))
 
     def update_states(self):
         """The sequence of `updateStatus.state`, without the idle state `None`."""
@@ -282,6 +298,10 @@ class Cluster:
 
 def _component(pod):
     return pod["metadata"]["labels"].get("app.kubernetes.io/component", "").removeprefix("yt-")
+
+
+def _unplaced(fields):
+    return {key: value for key, value in fields.items() if key not in _PLACED or value == "None"}
 
 
 def _update_state(resource):

@@ -83,6 +83,7 @@ class RunningSandbox:
             yield name
         finally:
             self.set_delays(name)
+            api.delete("statefulsets")  # or their controller would try to replace each pod that the namespace drops
             self.api.delete("namespaces", name)
             for plural in ("ytsaurus", "ytsaurusupdates"):  # no worker is left to lift their finalizers
                 for obj in (api.get(plural, None) or {}).get("items", []):
@@ -151,3 +152,11 @@ class SandboxOnDemand:
         wait_until(lambda: (folder / "env").exists() or failure.exists(), "the sandbox", timeout=START_TIMEOUT + 10)
         assert not failure.exists(), failure.read_text()
         return RunningSandbox(folder)
+
+
+@contextlib.contextmanager
+def named_or_new_sandbox(folder, *options):
+    """For the suites that run outside pytest."""
+    named = os.environ.get("SAUROPOD_TEST_SANDBOX")
+    with contextlib.nullcontext(RunningSandbox(named)) if named else running_sandbox(folder, *options) as sandbox:
+        yield sandbox

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 
 import pytest
 
@@ -181,6 +182,7 @@ def test_no_secret_or_hash_of_one_is_left_anywhere(cluster, running):
     kinds = ("ytsaurus", "ytsaurusupdates", "events", "controllerrevisions", "configmaps", "jobs", "statefulsets")
     texts = [started.log, *(json.dumps(cluster.api.list(kind)) for kind in kinds)]
     for workflow_id in (cluster.workflow_id, cluster.update_workflow_id):
-        texts.append(cluster.temporal("workflow", "show", "-w", workflow_id, "-o", "json").stdout)
-    assert "enable_safe_mode" in texts[-1] and "planId" in texts[-1].replace("plan_id", "planId")
+        history = cluster.temporal("workflow", "show", "-w", workflow_id, "-o", "json").stdout
+        texts += [history, str([base64.b64decode(each) for each in re.findall(r'"data": "([^"]*)"', history)])]
+    assert "Enable safe mode" in texts[-1]
     assert [each for each in (*values, *hashes, *tokens) if any(each in text for text in texts)] == []

@@ -22,6 +22,11 @@ def test_a_converged_cluster_causes_no_write_and_no_workflow_for_a_minute(cluste
     assert (runs(), cluster.report()["writes"]) == (before, writes)
 
 
+def test_a_worker_may_watch_many_namespaces(cluster, running):
+    running(SAUROPOD_NAMESPACES=",".join([cluster.namespace, *(f"{cluster.namespace}-{n}" for n in range(30))]))
+    assert cluster.report()["serving"]
+
+
 def test_an_invalid_spec_is_stalled_with_its_path_and_changes_nothing(cluster, worker):
     worker()
     broken = specs.data_nodes() | {"volumeMounts": [{"name": "data", "mountPath": "/elsewhere"}]}
@@ -96,13 +101,15 @@ def test_pod_fields_overrides_and_tampering_are_drift_and_claims_grow_in_place(c
     cluster.wait_for(lambda: [each["metadata"]["name"] for each in cluster.updates()] == ["yt-2", "yt-3"])
     assert len(cluster.api.list("controllerrevisions", "sauropod.dev/component=ds")) == 2
 
-    pods, larger = cluster.pod_uids(), specs.data_nodes()
-    larger["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "25Gi"
-    cluster.edit(dataNodes=[larger])
+    pods, masters, nodes = cluster.pod_uids(), specs.masters(), specs.data_nodes()
+    for group in (masters, nodes):
+        group["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "25Gi"
+    cluster.edit(primaryMasters=masters, dataNodes=[nodes])
     cluster.wait_for_state("Running")
-    assert cluster.api.get("persistentvolumeclaims", "data-dnd-0")["spec"]["resources"]["requests"]["storage"] == "25Gi"
-    assert "25Gi" in json.dumps(cluster.api.get("statefulsets", "dnd")["spec"]["volumeClaimTemplates"])
-    assert cluster.pod_uids() == pods
+    for name in ("ms", "dnd"):
+        assert "25Gi" in json.dumps(cluster.api.get("persistentvolumeclaims", f"data-{name}-0")["spec"])
+        assert "25Gi" in json.dumps(cluster.api.get("statefulsets", name)["spec"]["volumeClaimTemplates"])
+    assert cluster.restarted_since(pods) == {"data-node"}  # its config's watermarks follow the claim's size
 
 
 def test_scaling_in_and_renaming_drain_first_and_keep_the_claims(cluster, running):

@@ -38,6 +38,7 @@ API: dict[str, tuple[str, str]] = {
 
 _TIMEOUT = 20
 _PAGE = 500
+_CONNECTIONS = 100
 _WATCH_SECONDS = 300
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 
@@ -64,12 +65,12 @@ class Kube:
 
     @classmethod
     @asynccontextmanager
-    async def connect(cls, manager: str = "sauropod") -> AsyncIterator[Self]:
+    async def connect(cls, manager: str = "sauropod", watches: int = 0) -> AsyncIterator[Self]:
         """By the standard rules: KUBECONFIG, then ~/.kube/config, then the pod's service account."""
         from kubernetes.aio import client, config
 
         settings = client.Configuration()
-        settings.connection_pool_maxsize = 200
+        settings.connection_pool_maxsize = _CONNECTIONS + watches  # each watch keeps one for itself
         try:
             if _in_cluster():
                 config.load_incluster_config(client_configuration=settings)

@@ -63,6 +63,7 @@ class ControlPlane:
             token_auth_file=folder / "tokens.csv",
             authorization_mode="RBAC",
             allow_privileged="true",
+            enable_priority_and_fairness="false",
             disable_admission_plugins="RuntimeClass,TaintNodesByCondition",
             service_account_key_file=certificates.key,
             service_account_signing_key_file=certificates.key,

@@ -82,9 +82,8 @@ class Dispatcher:
             if engine := self.engine:
                 try:
                     await engine.check()
-                    if self.outage or time.monotonic() - registered_at > _ATTRIBUTES_EVERY * (
-                        30 if engine.searchable else 1
-                    ):
+                    # A Temporal that has lost its database has lost these too, perhaps between two checks.
+                    if self.outage or time.monotonic() - registered_at > _ATTRIBUTES_EVERY:
                         registered_at = time.monotonic()
                         await engine.register_attributes()
                     self.outage = None

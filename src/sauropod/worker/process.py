@@ -18,7 +18,7 @@ from sauropod.worker.dispatcher import Dispatcher
 from sauropod.worker.engine import Engine, TemporalError
 from sauropod.worker.metrics import ClusterMetrics
 from sauropod.worker.settings import Settings
-from sauropod.worker.watcher import Watcher
+from sauropod.worker.watcher import WATCHED, Watcher
 
 log = structlog.get_logger()
 _SHUTDOWN_SECONDS = 10
@@ -32,7 +32,7 @@ async def run(settings: Settings) -> None:
     sdk_metrics = _free_address()
     runtime = Runtime(telemetry=TelemetryConfig(metrics=PrometheusConfig(sdk_metrics, durations_as_seconds=True)))
 
-    async with Kube.connect() as kube:
+    async with Kube.connect(watches=len(WATCHED) * len(settings.scopes)) as kube:
         context = Context(kube, settings.options())
         dispatcher = Dispatcher(context)
         watcher = Watcher(context, settings.scopes, dispatcher.wake)

@@ -1,0 +1,91 @@
+"""What the measurements share: a sandbox with one operator at a time, and the way figures are written."""
+
+import contextlib
+import os
+import statistics
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.harness import Cluster, RunningSandbox, wait_until
+from tests.harness.upstream import running_upstream
+from tests.harness.worker import Workers
+
+OURS, UPSTREAM = "Sauropod", "upstream"
+SLOW = {"pod_start": 5, "pod_stop": 2, "job": 2, "snapshot": 4, "migration": 4, "cell_remove": 4, "cell_start": 3}
+PATIENCE = 1200
+
+
+@dataclass
+class Bench:
+    sandbox: RunningSandbox
+    folder: Path
+    spec: dict
+    operators: tuple[str, ...]
+    runs: int
+    picture: Path | None
+
+    @contextlib.contextmanager
+    def cluster(self):
+        with self.sandbox.namespace() as namespace, contextlib.closing(Cluster(self.sandbox, namespace)) as cluster:
+            yield cluster
+        # The next measurement must not share the processors with this one's removal.
+        wait_until(lambda: not self.sandbox.api.get("namespaces", namespace), timeout=PATIENCE)
+
+    @contextlib.contextmanager
+    def running(self, spec, operator=OURS):
+        """A new cluster that serves, and the means to start more workers."""
+        with self.cluster() as cluster, contextlib.ExitStack() as stack:
+            workers = stack.enter_context(Workers(self.sandbox, cluster.namespace, self.folder))
+            if operator == OURS:
+                workers()
+                cluster.apply(spec)
+            else:
+                stack.enter_context(running_upstream(self.sandbox, cluster.namespace))
+                cluster.apply(spec, labels={})
+            cluster.wait_for_state("Running", PATIENCE)
+            cluster.cells()
+            time.sleep(2)
+            cluster.forget_history()
+            yield cluster, workers
+
+
+def update(cluster, **fields):
+    """Edits the spec. Gives the time of the edit and the seconds until the cluster runs again, by a watch."""
+    downtime, edited = cluster.report()["downtime_seconds"], time.time()
+    cluster.edit(**fields)
+    while "Updating" not in (states := cluster.states(catch_up=False)) or states[-1] != "Running":
+        assert time.time() - edited < PATIENCE, cluster.describe()
+        time.sleep(0.02)
+    seconds = time.time() - edited
+    report = cluster.wait_for(lambda: (found := cluster.report())["serving"] and found)
+    cluster.forget_history()
+    return Outcome(edited, seconds, report["downtime_seconds"] - downtime, report)
+
+
+@dataclass
+class Outcome:
+    edited: float
+    seconds: float
+    downtime: float
+    report: dict
+
+
+def figure(values, digits=1):
+    """The median, and the range."""
+    values = list(values)
+    return "{:.{d}f} s ({:.{d}f} to {:.{d}f})".format(statistics.median(values), min(values), max(values), d=digits)
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def cpu_seconds(worker):
+    fields = Path(f"/proc/{worker.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(worker, field="VmRSS"):
+    line = next(line for line in Path(f"/proc/{worker.pid}/status").read_text().splitlines() if line.startswith(field))
+    return round(int(line.split()[1]) * 1024 / 1e6)

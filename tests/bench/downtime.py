@@ -1,0 +1,115 @@
+"""How long users cannot write, and how soon the operator reacts."""
+
+import time
+from collections import defaultdict
+from datetime import datetime
+from statistics import median
+
+from tests.bench import picture
+from tests.bench.bench import OURS, SLOW, UPSTREAM, figure, row, update
+from tests.harness import specs
+
+PULLING = SLOW | {"image_pull": 10}
+
+
+def limit(delays):
+    """The servers' own work: no operator can be quicker."""
+    work = ("cell_remove", "snapshot", "pod_stop", "pod_start", "job", "pod_start", "cell_start")
+    return sum(delays.get(each, 0) for each in work)
+
+
+def when(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+def full_update(bench, delays):
+    """The operators take turns, each on a new cluster."""
+    outcomes, reactions = defaultdict(list), []
+    for _ in range(bench.runs):
+        for operator in bench.operators:
+            with bench.running(bench.spec, operator) as (cluster, _):
+                cluster.set_delays(**delays)
+                outcomes[operator].append(outcome := update(cluster, coreImage=specs.NEW))
+                if operator == OURS:
+                    assert outcome.report["violations"] == []
+                    reactions.append(when(cluster.record()["status"]["steps"][0]["startedAt"]) - outcome.edited)
+    for label, field in (("Downtime", "downtime"), ("Edit to Ready", "seconds")):
+        values = {operator: [getattr(each, field) for each in runs] for operator, runs in outcomes.items()}
+        ratio = [f"{median(values[OURS]) / median(values[UPSTREAM]):.2f}x upstream"] if UPSTREAM in values else []
+        row(label, *(f"{operator} {figure(each)}" for operator, each in values.items()), *ratio)
+    if limit(delays):
+        row("Limit", f"{limit(delays)} s", f"{median(each.downtime for each in outcomes[OURS]) / limit(delays):.2f}x")
+    row("Edit to first step", figure(reactions, 2))
+    return {
+        operator: sorted(runs, key=lambda each: each.downtime)[len(runs) // 2] for operator, runs in outcomes.items()
+    }
+
+
+def instant(bench):
+    """A full update with no delays."""
+    full_update(bench, {})
+
+
+def slow(bench):
+    """A full update with the slow profile."""
+    medians = full_update(bench, SLOW)
+    if bench.picture:
+        bench.picture.write_text(picture.draw(medians, SLOW))
+
+
+def pulling(bench):
+    """The same, with images that take 10 s to pull."""
+    full_update(bench, PULLING)
+
+
+def rolling(bench):
+    """Every component that may roll, within one reign, with the slow profile."""
+    two = {"instanceCount": 2}
+    more = {"masterCaches": two, "rpcProxies": [two], "discovery": two, "schedulers": two, "controllerAgents": two}
+    spec = specs.rolling(**specs.compute(2) | more)
+    spec["updatePlan"] += [
+        {"component": {"type": type}, "strategy": {"rollingUpdate": {}}} for type in ("MasterCache", "RpcProxy")
+    ]
+    with bench.running(spec) as (cluster, _):
+        cluster.set_delays(**SLOW)
+        outcomes = [update(cluster, coreImage=specs.image(f"stable-25.2.{3 + n}")) for n in range(bench.runs)]
+    report = outcomes[-1].report
+    row("Downtime", figure(each.downtime for each in outcomes))
+    row("Edit to Ready", figure(each.seconds for each in outcomes))
+    row("Violations", len(report["violations"]))
+    row("Causes", sorted(each["cause"] for each in report["downtime_intervals"] if each["start"] > outcomes[-1].edited))
+
+
+def reaction(bench):
+    """To a cancel, to a killed worker, and to a master that crashes."""
+    cancels, takeovers = [], []
+    with bench.running(bench.spec) as (cluster, workers):
+        cluster.configure(stuck_cell_removal=True)
+        for n in range(bench.runs):
+            cluster.edit(coreImage=specs.image(f"stable-25.3.{n}"))
+            cluster.wait_for_blocker("have yet to go")
+            killed = time.monotonic()
+            workers.started[-1].kill()
+            workers()
+            cluster.wait_for(lambda: cluster.record()["status"]["steps"][-1]["retries"])
+            takeovers.append(time.monotonic() - killed)
+
+            sent = time.time()
+            cluster.signal("cancel")
+            cancels.append(when(cluster.wait_for(lambda: cluster.record()["status"].get("requests"))[0]["at"]) - sent)
+            cluster.wait_for_state("UpdateBlocked")
+        row("From starting `temporal workflow signal` to the record's answer", figure(cancels, 2))
+        row("From killing the only worker until its replacement runs the step", figure(takeovers))
+
+        cluster.configure(stuck_cell_removal=False)
+        edited = time.monotonic()
+        cluster.edit(coreImage=specs.CRASHING)
+        cluster.wait_for_blocker("kubectl logs")
+        reported = time.monotonic() - edited
+        cluster.wait_for_state("UpdateBlocked", 300)
+        assert cluster.record()["status"]["outcome"] == "RolledBack" and cluster.report()["serving"]
+        row(
+            "A crashing master, once",
+            f"reported after {reported:.1f} s",
+            f"back after {time.monotonic() - edited:.0f} s",
+        )

@@ -1,0 +1,120 @@
+"""The faults. Each gets the rig and its runs, whose workers are held in the middle of a write of the chosen step."""
+
+import contextlib
+import time
+
+from tests.harness import wait_until
+
+HEARTBEAT_TIMEOUT = 8
+
+
+def kill(rig, runs):
+    rig.worker.kill()
+    rig.release(runs)
+    rig.start_worker()
+
+
+def freeze(rig, runs):
+    """The old worker thaws only when its replacement is done, so whatever it still sends is stale."""
+    old = rig.worker
+    old.freeze()
+    rig.release(runs)
+    rig.start_worker()
+    for run in runs:
+        run.wait_for_end()
+    old.thaw()
+    time.sleep(3)
+    old.kill()
+
+
+def freeze_briefly(rig, runs):
+    """The old worker thaws as soon as its replacement has taken each step over, and the two race."""
+    old = rig.worker
+    old.freeze()
+    fences = [run.status.get("fence") for run in runs]
+    rig.release(runs)
+    rig.start_worker()
+    for run, fence in zip(runs, fences, strict=True):
+        wait_until(lambda: run.status.get("fence") != fence or run.status.get("outcome"))  # noqa: B023
+    old.thaw()
+    for run in runs:
+        run.wait_for_end()
+    old.stop()
+
+
+def temporal_down(rig, runs):
+    rig.sandbox.stop_temporal()
+    try:
+        rig.release(runs)
+        time.sleep(HEARTBEAT_TIMEOUT + 2)
+    finally:
+        rig.sandbox.start_temporal()
+
+
+def temporal_wiped(rig, runs):
+    rig.sandbox.wipe_temporal()
+
+
+def terminate(run):
+    with contextlib.suppress(AssertionError):  # during the last write, it may just have completed
+        run.cluster.temporal("workflow", "terminate", "-w", run.cluster.update_workflow_id)
+
+
+def watch_lags(run):
+    run.tap.lag_until = time.monotonic() + 4
+
+
+def watch_expires(run):
+    run.tap.expire_at, run.tap.lag_until = time.monotonic(), time.monotonic() + 2
+
+
+def cancel(run):
+    run.cluster.ask(cancel=True)
+    if not (run.status.get("outcome") or run.status["journal"].get("pointOfNoReturn")):
+        run.may_end_on = {run.old}
+
+
+def pause(run):
+    run.cluster.ask(paused=True)
+    run.tap.held = False
+    run.cluster.wait_for(lambda: run.status["phase"] == "Paused" or run.status.get("outcome"))
+    steps = run.status["steps"]
+    run.cluster.stays(lambda: run.status["steps"] == steps, 1)
+    run.cluster.ask(paused=False)
+
+
+def edit(run):
+    fix = run.flow.image(run.version, fix=1)
+    run.cluster.apply(run.flow.spec(fix))
+    run.may_end_on = {fix}
+
+
+def revert(run):
+    run.cluster.apply(run.flow.spec(run.old))
+    run.may_end_on |= {run.old}
+
+
+def empty_plan(run):
+    run.cluster.edit(updatePlan=[])
+    run.may_end_on |= {run.old}
+
+
+OF_THE_WORKER = {
+    "worker killed": kill,
+    "worker frozen": freeze,
+    "worker frozen briefly": freeze_briefly,
+    "Temporal down": temporal_down,
+    "Temporal wiped": temporal_wiped,
+}
+OF_A_CLUSTER = {
+    "workflow terminated": terminate,
+    "watch lags": watch_lags,
+    "watch expires": watch_expires,
+    "cancel": cancel,
+    "pause": pause,
+    "spec edited": edit,
+    "spec reverted": revert,
+    "updatePlan emptied": empty_plan,
+}
+OF_EACH_WRITE = {"writes fail": "fail", "replies lost": "lose"}
+FAULTS = (*OF_EACH_WRITE, *OF_A_CLUSTER, *OF_THE_WORKER)

@@ -1,0 +1,47 @@
+"""The updates that faults are injected into. Each is a spec as a function of the image that changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tests.harness import specs
+
+ONE = {"instanceCount": 1}
+
+
+@dataclass(frozen=True)
+class Flow:
+    spec: Callable[[str], dict]
+    keeps_reign: bool = False
+    cancel_at: str | None = None
+    """It is cancelled in this step, and the faults strike on its way back."""
+
+    def image(self, version, fix=0):
+        """Each version is the next reign, unless the flow keeps to one; a fix always keeps its version's."""
+        series = 0 if self.keeps_reign else version
+        return specs.image(f"stable-{26 + series // 9}.{1 + series % 9}.{2 * version + fix}-chaos")
+
+
+def _full(image):
+    return specs.small(coreImage=image, queryTrackers=ONE | {"image": image}, **specs.compute())
+
+
+def _stateless(image):
+    fields = {"schedulers": ONE | {"image": image}, "dataNodes": [specs.data_nodes(image=image)]}
+    return specs.small(**specs.compute() | fields)
+
+
+def _rolling(image):
+    spec = specs.rolling(dataNodes=[specs.data_nodes()])
+    for group in (spec["primaryMasters"], *spec["tabletNodes"], *spec["httpProxies"]):
+        group["image"] = image
+    return spec
+
+
+FLOWS = {
+    "Full": Flow(_full),
+    "Master": Flow(lambda image: specs.small(primaryMasters=specs.masters(image=image))),
+    "TabletNodes": Flow(lambda image: specs.small(tabletNodes=[ONE | {"image": image}])),
+    "Stateless": Flow(_stateless),
+    "Rolling": Flow(_rolling, keeps_reign=True),
+    "Cancelled": Flow(lambda image: specs.small(coreImage=image), cancel_at="create_masters"),
+}

@@ -1,0 +1,188 @@
+"""A proxy between the worker and both Kubernetes and YTsaurus, which injects faults from outside the operator."""
+
+import asyncio
+import contextlib
+import json
+import re
+import ssl
+import threading
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import aiohttp
+from aiohttp import web
+
+FINISH = "finish"
+_NAMESPACE = re.compile(r"/(?:namespaces|proxy)/([^/]+)/")
+_YT_READS = ("get", "list", "exists", "check_permission")
+_PER_HOP = {"host", "connection", "content-length", "transfer-encoding", "content-encoding", "accept-encoding"}
+_EXPIRED = b'{"type": "ERROR", "object": {"code": 410, "message": "too old resource version"}}\n'
+
+
+class Tap:
+    """What passes for one namespace during one run, and what is to be done to it."""
+
+    def __init__(self):
+        self.step = None
+        """That of the record's last write; `back:` marks the way back."""
+        self.writes = []
+        """The step of each, and what tells it from the step's other writes."""
+        self.last_write = None
+        self.trap = None
+        """A step and a number: the reply to that write of the step is withheld, and all stands still."""
+        self.spoil = None
+        """A step, and `fail` or `lose`: each distinct write of the step gets that once."""
+        self.spoiled = set()
+        self.held = False
+        self.lag_until = self.expire_at = 0
+
+    def note(self, request, body):
+        """Counts a write. Gives whether to spoil it, and whether it springs the trap."""
+        key, ends = _identify(request, body)
+        if key[0] == "record":
+            self.step = key[1]
+        self.last_write = (time.monotonic(), key)
+        self.writes.append((self.step, key))
+        effect = None
+        if self.spoil and self.spoil[0] == self.step and key not in self.spoiled:
+            self.spoiled.add(key)
+            effect = self.spoil[1]
+        springs = self.trap and self.trap[0] == self.step and (ends or self.count(self.step) >= self.trap[1])
+        if springs:
+            self.trap = None
+        return effect, springs
+
+    def count(self, step):
+        return sum(at == step and key[0] != "report" for at, key in self.writes)
+
+
+def _identify(request, body):
+    """A retry of a write must get the same key, or it would be spoiled for ever."""
+    if request.path.startswith("/proxy/"):
+        return ("ytsaurus", request.path.rpartition("/")[2], _parameters(request, body), body), False
+    sent = json.loads(body) if "json" in request.content_type and body else {}
+    status = sent.get("status") or {}
+    if "/ytsaurusupdates/" in request.path and request.path.endswith("/status"):
+        last = (status.get("steps") or [{"name": None, "undo": False}])[-1]
+        step = FINISH if "outcome" in status else f"back:{last['name']}" if last["undo"] else last["name"]
+        journal = status.get("journal", {})
+        facts = (sorted(name for name in journal if journal[name]), journal.get("batch", {}).get("reason"))
+        return ("record", step, "finishedAt" in last, str(facts)), "finishedAt" in last and step != FINISH
+    if request.path.endswith(("/status", "/events")):
+        return ("report", sent.get("reason"), status.get("state"), status.get("updateStatus", {}).get("state")), False
+    what = (sent.get("metadata", {}).get("name"), sent.get("spec", {}).get("replicas"))
+    return ("kubernetes", request.method, request.path, *what), False
+
+
+def _parameters(request, body):
+    text = request.headers.get("X-YT-Parameters", "")
+    return re.sub(r'"?(trace|request|correlation)_id"?\s*[=:]\s*"[^"]*"', "", text)
+
+
+def _is_write(request):
+    if request.path.startswith("/proxy/"):
+        return request.method != "GET" and request.path.rpartition("/")[2] not in _YT_READS
+    return request.method != "GET"
+
+
+class Gateway:
+    def __init__(self, sandbox, folder):
+        self.taps = defaultdict(Tap)
+        self._sandbox, self._folder = sandbox, Path(folder)
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self.url = asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+
+    def close(self):
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def settings(self):
+        """The variables that send a worker through here."""
+        config = json.loads(Path(self._sandbox.env["KUBECONFIG"]).read_bytes())
+        config["clusters"][0]["cluster"] = {"server": self.url}
+        (path := self._folder / "kubeconfig").write_text(json.dumps(config))
+        return {"KUBECONFIG": path, "SAUROPOD_YT_PROXY": self.url + "/proxy/{namespace}/{name}"}
+
+    async def _start(self):
+        cluster = json.loads(Path(self._sandbox.env["KUBECONFIG"]).read_bytes())["clusters"][0]["cluster"]
+        connector = aiohttp.TCPConnector(
+            limit=0, ssl=ssl.create_default_context(cafile=cluster["certificate-authority"])
+        )
+        self._session = aiohttp.ClientSession(
+            connector=connector, timeout=aiohttp.ClientTimeout(), skip_auto_headers=["Accept-Encoding", "Content-Type"]
+        )
+        self._runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        return f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+
+    async def _stop(self):
+        await self._runner.cleanup()
+        await self._session.close()
+
+    async def _handle(self, request):
+        try:
+            return await self._pass_on(request)
+        except (aiohttp.ClientError, ConnectionError):
+            return _hang_up(request)
+
+    async def _pass_on(self, request):
+        namespace = (found := _NAMESPACE.search(request.path)) and found[1]
+        body = await request.content.read()
+        if "watch" in request.query:
+            return await self._watch(request, namespace)
+        tap = self.taps[namespace]
+        await _while_held(tap)
+        if request.transport is None:
+            return _hang_up(request)
+        effect, springs = tap.note(request, body) if _is_write(request) else (None, False)
+        if effect == "fail":
+            return web.Response(status=503, text="the gateway failed this write")
+        tap.held |= bool(springs)
+        async with self._send(request, body) as reply:
+            response = web.Response(status=reply.status, headers=_end_to_end(reply.headers), body=await reply.read())
+        await _while_held(tap)
+        return _hang_up(request) if effect == "lose" else response
+
+    async def _watch(self, request, namespace):
+        started = time.monotonic()
+        async with self._send(request, b"") as reply:
+            response = web.StreamResponse(status=reply.status, headers=_end_to_end(reply.headers))
+            await response.prepare(request)
+            while request.transport and not reply.content.at_eof():
+                data = b""
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(1):
+                        data = await reply.content.readany()
+                while data and not data.endswith(b"\n") and not reply.content.at_eof():
+                    data += await reply.content.readany()
+                tap = self.taps[namespace]
+                await asyncio.sleep(max(0, tap.lag_until - time.monotonic()))
+                if started < tap.expire_at:  # what was withheld meanwhile is never delivered
+                    await response.write(_EXPIRED)
+                    break
+                await response.write(data)
+            return response
+
+    def _send(self, request, body):
+        base = self._sandbox.url if request.path.startswith("/proxy/") else self._sandbox.api.url
+        return self._session.request(
+            request.method, base + request.raw_path, headers=_end_to_end(request.headers), data=body or None
+        )
+
+
+async def _while_held(tap):
+    while tap.held:
+        await asyncio.sleep(0.02)
+
+
+def _end_to_end(headers):
+    return {name: value for name, value in headers.items() if name.lower() not in _PER_HOP}
+
+
+def _hang_up(request):
+    if request.transport:
+        request.transport.abort()
+    return web.Response()

@@ -1,0 +1,198 @@
+"""Runs one flow on several clusters at once, strikes each at its own step, and judges how they end."""
+
+import contextlib
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.chaos import faults
+from tests.chaos.gateway import Gateway, Tap
+from tests.harness import Cluster
+from tests.harness.worker import Workers
+
+DELAYS = {"snapshot": 0.7, "cell_remove": 0.2}
+"""Long enough that an operator which did not wait for them would do harm."""
+QUIET_SECONDS = 2.5
+_YTSAURUS_STATE = ("areas", "safe_mode", "read_only", "disable_bundle_controller", "maintenance_requests", "obstacle")
+
+
+class Run:
+    """One update of one cluster, with one fault."""
+
+    def __init__(self, site, flow, step, fault):
+        self.site, self.cluster, self.flow, self.step, self.fault = site, site.cluster, flow, step, fault
+        self.tap, self.old, self.version = Tap(), site.image, site.version + 1
+        self.new = flow.image(self.version)
+        self.may_end_on = {self.old if flow.cancel_at else self.new}
+        self.ended_on = self.failure = self.quiet_since = None
+
+    @property
+    def status(self):
+        return self.cluster.record()["status"]
+
+    def start(self, nth):
+        tap = self.tap
+        spoil = faults.OF_EACH_WRITE.get(self.fault)
+        tap.spoil, trap = spoil and (self.step, spoil), (self.step, nth) if self.fault and not spoil else None
+        tap.trap = (self.flow.cancel_at, 2) if self.flow.cancel_at else trap
+        self.cluster.apply(self.flow.spec(self.new))
+        if self.flow.cancel_at:
+            self.cluster.wait_for(lambda: tap.held, f"the step {self.flow.cancel_at}")
+            self.cluster.ask(cancel=True)
+            tap.trap, tap.held = trap, False
+        if trap:
+            self.cluster.wait_for(lambda: tap.held, f"the step {self.step}")
+
+    def wait_for_end(self):
+        def has_ended():
+            resource = self.cluster.resource
+            status = resource["status"]
+            is_current = status["observedGeneration"] == resource["metadata"]["generation"]
+            is_settled = is_current and status["state"] in ("Running", "UpdateBlocked")
+            return is_settled and not self.cluster.record()["metadata"].get("finalizers")
+
+        self.cluster.wait_for(has_ended, "the update to end")
+
+    def judge(self, reference):
+        self.wait_for_end()
+        self.quiet_since = time.monotonic()
+        images = {image for image in self.cluster.images() if image.endswith("-chaos")}
+        assert len(images) == 1 and images <= self.may_end_on, f"it runs {images}, not one of {self.may_end_on}"
+        (self.ended_on,) = images
+        assert self.cluster.report()["violations"] == [], self.cluster.report()["violations"]
+        found = end_state(self.cluster, self.ended_on)
+        differing = {key: found.get(key) for key in found | reference if found.get(key) != reference.get(key)}
+        assert not differing, f"it differs from a fault-free run in {differing}"
+        assert not self.tap.spoil or self.tap.spoiled, "the fault never struck"
+
+    def judge_quiet(self):
+        time.sleep(max(0, self.quiet_since + QUIET_SECONDS - time.monotonic()))
+        at, write = self.tap.last_write
+        # The Event that announces the end follows the status by a moment.
+        assert at < self.quiet_since or write[:2] in (("report", "Running"), ("report", "UpdateBlocked")), (
+            f"it wrote {write} after the end"
+        )
+
+    def tidy(self):
+        """Makes the spec say what runs, for the next run."""
+        self.site.image, self.site.version = self.ended_on, self.version - (self.ended_on == self.old)
+        self.cluster.apply(self.flow.spec(self.ended_on))
+        self.cluster.wait_for_state("Running")
+
+
+def end_state(cluster, image):
+    report = cluster.report()
+    return json.loads(json.dumps(cluster.shape()).replace(image, "IMAGE")) | {
+        **{key: report[key] for key in _YTSAURUS_STATE},
+        "cells": len(report["cell_ids"]),
+        "pods": sorted(pod["metadata"]["name"] for pod in cluster.pods()),
+        "jobs": sorted(job["metadata"]["name"] for job in cluster.api.list("jobs")),
+    }
+
+
+class Site:
+    """A cluster that lasts from run to run, unless one spoils it."""
+
+    def __init__(self, cluster, flow):
+        self.cluster, self.version, self.image = cluster, 0, flow.image(0)
+
+
+class Rig:
+    def __init__(self, sandbox, flow, size, folder, rng, **env):
+        self.sandbox, self.flow, self._size, self._folder, self._rng, self._env = sandbox, flow, size, folder, rng, env
+        self._stack, self._sites = contextlib.ExitStack(), []
+        self.worker = self.reference = None
+        self.steps = {}
+        """The steps of a fault-free run, and how many writes each has."""
+
+    def __enter__(self):
+        with self._stack as stack:
+            self._gateway = stack.enter_context(contextlib.closing(Gateway(self.sandbox, self._folder)))
+            self._pool = stack.enter_context(ThreadPoolExecutor(self._size))
+            self._queue = stack.enter_context(self.sandbox.namespace())
+            self._workers = Workers(self.sandbox, self._queue, self._folder)
+            stack.push(self._workers)
+            self._replenish()
+            self._calibrate()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error):
+        self._workers.__exit__()
+        self._stack.close()
+
+    def start_worker(self):
+        namespaces = ",".join(site.cluster.namespace for site in self._sites)
+        self.worker = self._workers(
+            SAUROPOD_NAMESPACES=namespaces, SAUROPOD_HISTORY_LIMIT=2, **self._gateway.settings(), **self._env
+        )
+
+    def release(self, runs):
+        for run in runs:
+            run.tap.held = False
+
+    def wave(self, cases):
+        """Runs up to `size` pairs of step and fault. A fault of the worker strikes them all, so it shares no wave."""
+        self._replenish()
+        runs = [Run(site, self.flow, *case) for site, case in zip(self._sites, cases, strict=False)]
+        for run in runs:
+            self._gateway.taps[run.cluster.namespace] = run.tap
+        nths = {run: self._rng.randint(1, self.steps.get(run.step, 1)) for run in runs}
+
+        def begin(run):
+            run.start(nths[run])
+            if run.fault not in faults.OF_THE_WORKER:
+                faults.OF_A_CLUSTER.get(run.fault, lambda _: None)(run)
+                self.release([run])
+
+        self._each(runs, begin)
+        if strike := faults.OF_THE_WORKER.get(runs[0].fault):
+            with contextlib.suppress(AssertionError):  # the run that does not end says so itself, below
+                strike(self, runs)
+        self.release(runs)
+        self._each(runs, lambda run: run.judge(self.reference or end_state(run.cluster, _ended(run))))
+        self._each(runs, Run.judge_quiet)
+        self._each(runs, Run.tidy)
+        self._sites = [site for site in self._sites if not any(run.site is site and run.failure for run in runs)]
+        return runs
+
+    def _each(self, runs, action):
+        def attempt(run):
+            try:
+                action(run)
+            except AssertionError as error:
+                run.failure = f"{error}\nNamespace {run.cluster.namespace}; the worker's log is {self.worker.log_path}"
+
+        list(self._pool.map(attempt, [run for run in runs if not run.failure]))
+
+    def _replenish(self):
+        if not (missing := self._size - len(self._sites)):
+            return
+        for _ in range(missing):
+            cluster = Cluster(self.sandbox, self._stack.enter_context(self.sandbox.namespace()))
+            self._stack.callback(cluster.close)
+            self._sites.append(Site(cluster, self.flow))
+        if self.worker:
+            self.worker.kill()
+        self.start_worker()
+
+        def create(site):
+            cluster = site.cluster.create(self.flow.spec(site.image))
+            cluster.yt("create", type="area", attributes={"name": "fast", "cell_bundle": "default"})
+            cluster.yt("create", type="tablet_cell", attributes={"tablet_cell_bundle": "default", "area": "fast"})
+            cluster.set_delays(**DELAYS)
+
+        list(self._pool.map(create, self._sites[-missing:]))
+
+    def _calibrate(self):
+        (run,) = self.wave([(None, None)])
+        assert not run.failure, f"even a run without a fault fails: {run.failure}"
+        self.reference = end_state(run.cluster, run.ended_on)
+        steps = dict.fromkeys(step for step, _ in run.tap.writes if step)
+        wanted = [step for step in steps if not self.flow.cancel_at or step.startswith("back:")]
+        self.steps = {step: run.tap.count(step) for step in wanted}
+
+
+def _ended(run):
+    run.wait_for_end()
+    return next(iter(run.may_end_on))

@@ -1,0 +1,41 @@
+"""Python loads this into a worker, and it cuts out the safeguard that SABOTAGE names."""
+
+import os
+
+from sauropod.activities import context, kube
+from sauropod.activities.update import masters, record
+from sauropod.model.update import KIND
+
+RESTORED = ("safeMode", "bundleController", "cells", "cellIds")
+
+
+def journal():
+    """What must be restored is kept in the worker's memory, and never reaches Kubernetes."""
+    memory, send = {}, kube.Kube._json
+
+    async def forgetful(self, method, kind, *where, **options):
+        if kind == KIND and method == "PUT":
+            body = options["body"]
+            kept = body["status"]["journal"]
+            memory[body["metadata"]["uid"]] = {key: kept.pop(key) for key in RESTORED if key in kept}
+        reply = await send(self, method, kind, *where, **options)
+        if kind == KIND and "journal" in reply.get("status", {}):
+            reply["status"]["journal"] |= memory.get(reply["metadata"]["uid"], {})
+        return reply
+
+    kube.Kube._json = forgetful
+
+
+def fencing():
+    async def passes(_):
+        return None
+
+    context.Guard.__call__ = passes
+    record.HeldRecord._require_fence = lambda *_: None
+
+
+def snapshot_check():
+    masters._is_sealed = lambda *_: True
+
+
+globals()[os.environ["SABOTAGE"]]()

@@ -1,0 +1,58 @@
+"""`make record`: stores what this version writes, for later versions to read. It never replaces a recording."""
+
+import gzip
+import json
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from tests.harness import specs
+from tests.operator.test_flows import FLOWS
+
+FOLDER = Path(__file__).with_name("recordings") / version("sauropod")
+
+
+def save(name, cluster):
+    histories = {
+        workflow_id: json.loads(cluster.temporal("workflow", "show", "-w", workflow_id, "-o", "json").stdout)
+        for workflow_id in (cluster.workflow_id, cluster.update_workflow_id)
+    }
+    revisions = [each["data"] | {"name": each["metadata"]["name"]} for each in revisions_of(cluster)]
+    text = json.dumps({"histories": histories, "records": cluster.updates(), "revisions": revisions})
+    anonymous = re.sub(r'"(identity|workerIdentity|name)": "[^"]*@[^"]*"', r'"\1": "worker"', text)
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with (FOLDER / f"{name}.json.gz").open("xb") as file:
+        file.write(gzip.compress(anonymous.encode(), mtime=0))
+
+
+def revisions_of(cluster):
+    return cluster.api.list("controllerrevisions", "sauropod.dev/component in (ms,tnd,sch)")
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_a_flow(flow, cluster, worker):
+    worker()
+    cluster.create(specs.complete(), annotations={"sauropod.dev/approval": "manual"})
+    cluster.edit(**FLOWS[flow][0])
+    cluster.wait_for_blocker("waits for approval")
+    for control in ("pause", "resume"):
+        cluster.signal(control)
+    cluster.signal("approve", cluster.record()["spec"]["plan"]["id"], workflow_id=cluster.workflow_id)
+    cluster.wait_for_state("Running")
+    save(flow, cluster)
+
+
+@pytest.mark.parametrize("way", ["signal", "cancellation"])
+def test_a_cancelled_flow(way, cluster, worker):
+    worker()
+    cluster.create(specs.small())
+    cluster.edit(coreImage=specs.CRASHING)
+    cluster.wait_for_blocker("kubectl logs")
+    if way == "signal":
+        cluster.signal("cancel")
+    else:
+        cluster.temporal("workflow", "cancel", "-w", cluster.update_workflow_id)
+    cluster.wait_for_state("UpdateBlocked")
+    save(f"Full-{way}", cluster)
