@@ -112,6 +112,10 @@ class Guard:
         self._passed_at = -math.inf
         self._lock = asyncio.Lock()
 
+    def renew(self, since: float) -> None:
+        """Counts something else that began at this monotonic time, and proved as much, as a check."""
+        self._passed_at = max(self._passed_at, since)
+
     async def __call__(self) -> None:
         asked = time.monotonic()
         async with self._lock:

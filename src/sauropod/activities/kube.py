@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import quote
+from urllib.request import getproxies
 
 import aiohttp
 
@@ -71,6 +72,8 @@ class Kube:
 
         settings = client.Configuration()
         settings.connection_pool_maxsize = _CONNECTIONS + watches  # each watch keeps one for itself
+        # Trusting the environment costs each request two trips to a thread.
+        settings.client_session_kwargs = {"trust_env": "https" in getproxies()}
         try:
             if _in_cluster():
                 config.load_incluster_config(client_configuration=settings)
@@ -136,7 +139,9 @@ class Kube:
 
     async def replace(self, manifest: Manifest, subresource: str = "") -> Manifest:
         """Fails with 409 unless the object still has the manifest's resourceVersion."""
-        return await self._write("PUT", *_place(manifest), subresource=subresource, body=manifest)
+        metadata = {key: value for key, value in manifest["metadata"].items() if key != "managedFields"}  # they stay
+        body = manifest | {"metadata": metadata}
+        return await self._write("PUT", *_place(manifest), subresource=subresource, body=body)
 
     async def patch(self, live: Manifest, patch: Manifest, subresource: str = "", *, strict: bool = True) -> Manifest:
         """A merge patch. When strict, it fails with 409 if the object has changed since `live` was read."""

@@ -127,7 +127,7 @@ class Writer:
         return None
 
     def _metadata(self, wanted: Manifest, live: Manifest, earlier: list[Manifest]) -> Manifest:
-        metadata = {key: value for key, value in live["metadata"].items() if key != "managedFields"}
+        metadata = dict(live["metadata"])
         for part in ("labels", "annotations"):
             ours = {key for old in earlier for key in dig(old, "metadata", part, default={})}
             kept = {key: value for key, value in metadata.get(part, {}).items() if key not in ours}

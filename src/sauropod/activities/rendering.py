@@ -29,7 +29,12 @@ def rendering_of(source: Inputs | Revision) -> Rendering:
 
 
 def inputs_of(revision: Revision) -> Inputs:
-    return Inputs.model_validate(revision.inputs)
+    return _parse(json.dumps(revision.inputs, sort_keys=True))
+
+
+@lru_cache(maxsize=128)
+def _parse(text: str) -> Inputs:
+    return Inputs.model_validate(json.loads(text))
 
 
 @lru_cache(maxsize=24)

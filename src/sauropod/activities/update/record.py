@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+import time
 from collections.abc import AsyncIterator, Callable
 
 import structlog
@@ -38,7 +39,7 @@ class HeldRecord:
         self._saving, self._mirroring = asyncio.Lock(), asyncio.Lock()
         self._changes = context.changes[f"{update.namespace}/{update.spec.cluster}"]
         self._stale = asyncio.Event()
-        self._fenced_kube = self._kube.guarded(Guard(self._reread))
+        self._mirror_guard = Guard(self._reread)
         self.guard = Guard(self.refresh)
         """Must pass before each change to the cluster."""
 
@@ -91,10 +92,8 @@ class HeldRecord:
     async def mirror(self) -> None:
         async with self._mirroring:
             if self.resource:
-                update = self.update
-                self.resource = await records.edit_status(
-                    self._fenced_kube, self.resource, lambda s: s.show_update(update)
-                )
+                update, kube = self.update, self._kube.guarded(self._mirror_guard)
+                self.resource = await records.edit_status(kube, self.resource, lambda s: s.show_update(update))
 
     @contextlib.asynccontextmanager
     async def attended(self) -> AsyncIterator[None]:
@@ -138,7 +137,11 @@ class HeldRecord:
 
     async def _save(self, edit: Callable[[Update], object]) -> None:
         async with self._saving:
-            self.update = await records.save(self._kube, self.update, edit)
+            before, started = self.update, time.monotonic()
+            self.update = await records.save(self._kube, before, edit)
+        if self.update is not before and self.update.status.fence == self._fence and self._is_current(self.update):
+            for guard in (self.guard, self._mirror_guard):
+                guard.renew(started)
         self._stale.set()
 
     async def _reread(self) -> None:

@@ -1,6 +1,7 @@
 """`sauropod worker`."""
 
 import asyncio
+import gc
 
 
 def worker() -> None:
@@ -10,4 +11,7 @@ def worker() -> None:
 
     settings = Settings.load()
     logs.configure(settings.log_level, settings.log_format)
+    # A full collection of all that is imported takes 0.1 s, which would now and then be a cluster's downtime.
+    gc.freeze()
+    gc.set_threshold(10_000)
     asyncio.run(process.run(settings))
