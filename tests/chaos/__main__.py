@@ -43,7 +43,7 @@ def main():
     parser.add_argument("--fault", action="append", choices=FAULTS)
     parser.add_argument("--step", action="append")
     parser.add_argument("--seed", type=int, default=1, help="chooses the write, within each step, that is struck")
-    parser.add_argument("--clusters", type=int, default=7, help="how many run at once")
+    parser.add_argument("--clusters", type=int, default=11, help="how many run at once")
     options = parser.parse_args()
     folder, results, started = Path(tempfile.mkdtemp(prefix="sauropod-chaos-")), {}, time.monotonic()
     with named_or_new_sandbox(folder / "sandbox") as sandbox:

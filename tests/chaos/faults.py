@@ -60,12 +60,10 @@ def terminate(run):
         run.cluster.temporal("workflow", "terminate", "-w", run.cluster.update_workflow_id)
 
 
-def watch_lags(run):
-    run.tap.lag_until = time.monotonic() + 4
-
-
-def watch_expires(run):
-    run.tap.expire_at, run.tap.lag_until = time.monotonic(), time.monotonic() + 2
+def spoil_watches(run):
+    """Events come two seconds late; those of the next second never come, and then the watches expire."""
+    now = time.monotonic()
+    run.tap.lag_until, run.tap.gap = now + 2, (now + 2.5, now + 3.5)
 
 
 def cancel(run):
@@ -78,9 +76,11 @@ def pause(run):
     run.cluster.ask(paused=True)
     run.tap.held = False
     run.cluster.wait_for(lambda: run.status["phase"] == "Paused" or run.status.get("outcome"))
+    run.cluster.wait_for(lambda: any(each["control"] == "pause" for each in run.status["requests"]))
     steps = run.status["steps"]
     run.cluster.stays(lambda: run.status["steps"] == steps, 1)
     run.cluster.ask(paused=False)
+    run.cluster.wait_for(lambda: run.status["requests"][-1]["control"] == "resume")
 
 
 def edit(run):
@@ -108,8 +108,7 @@ OF_THE_WORKER = {
 }
 OF_A_CLUSTER = {
     "workflow terminated": terminate,
-    "watch lags": watch_lags,
-    "watch expires": watch_expires,
+    "watches lag and expire": spoil_watches,
     "cancel": cancel,
     "pause": pause,
     "spec edited": edit,

@@ -35,7 +35,8 @@ class Tap:
         """A step, and `fail` or `lose`: each distinct write of the step gets that once."""
         self.spoiled = set()
         self.held = False
-        self.lag_until = self.expire_at = 0
+        self.lag_until, self.gap = 0, (0, 0)
+        """Until when watches stall; and from when to when they lose events, before they expire."""
 
     def note(self, request, body):
         """Counts a write. Gives whether to spoil it, and whether it springs the trap."""
@@ -60,7 +61,7 @@ class Tap:
 def _identify(request, body):
     """A retry of a write must get the same key, or it would be spoiled for ever."""
     if request.path.startswith("/proxy/"):
-        return ("ytsaurus", request.path.rpartition("/")[2], _parameters(request, body), body), False
+        return ("ytsaurus", request.path.rpartition("/")[2], _parameters(request), body), False
     sent = json.loads(body) if "json" in request.content_type and body else {}
     status = sent.get("status") or {}
     if "/ytsaurusupdates/" in request.path and request.path.endswith("/status"):
@@ -75,7 +76,7 @@ def _identify(request, body):
     return ("kubernetes", request.method, request.path, *what), False
 
 
-def _parameters(request, body):
+def _parameters(request):
     text = request.headers.get("X-YT-Parameters", "")
     return re.sub(r'"?(trace|request|correlation)_id"?\s*[=:]\s*"[^"]*"', "", text)
 
@@ -121,6 +122,9 @@ class Gateway:
     async def _stop(self):
         await self._runner.cleanup()
         await self._session.close()
+        for task in (left := asyncio.all_tasks() - {asyncio.current_task()}):
+            task.cancel()
+        await asyncio.gather(*left, return_exceptions=True)
 
     async def _handle(self, request):
         try:
@@ -160,7 +164,8 @@ class Gateway:
                     data += await reply.content.readany()
                 tap = self.taps[namespace]
                 await asyncio.sleep(max(0, tap.lag_until - time.monotonic()))
-                if started < tap.expire_at:  # what was withheld meanwhile is never delivered
+                if started < tap.gap[0] < time.monotonic():
+                    await asyncio.sleep(max(0, tap.gap[1] - time.monotonic()))
                     await response.write(_EXPIRED)
                     break
                 await response.write(data)

@@ -6,7 +6,7 @@ import json
 import yaml
 
 from tests.harness.api import ApiError, checked
-from tests.harness.waiting import TIMEOUT, describe, stays, wait_until
+from tests.harness.waiting import TIMEOUT, stays, wait_until
 from tests.harness.worker import settings_for
 
 MANAGED = {"ytsaurus.tech/operator-instance": "sauropod"}
@@ -170,7 +170,7 @@ class Cluster:
             assert result or not is_hopeless, f"the worker exited with status {worker.process.returncode}"
             return result
 
-        return wait_until(attempt, what or describe(check), timeout=timeout, explain=self.describe)
+        return wait_until(attempt, what or check, timeout=timeout, explain=self.describe)
 
     def stays(self, check, seconds, what=None):
         __tracebackhide__ = True

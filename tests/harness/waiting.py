@@ -12,7 +12,7 @@ def wait_until(check, what=None, *, timeout=TIMEOUT, explain=str):
     deadline, pause = time.monotonic() + timeout, 0.02
     while not (result := check()):
         if time.monotonic() > deadline:
-            raise AssertionError(f"waited {timeout} s for {what or describe(check)}\n{explain()}")
+            raise AssertionError(f"waited {timeout} s for {describe(what or check)}\n{explain()}")
         time.sleep(pause)
         pause = min(pause * 1.5, 0.25)
     return result
@@ -26,10 +26,12 @@ def stays(check, seconds, what=None, *, explain=str):
         if time.monotonic() > deadline:
             return
         time.sleep(0.1)
-    raise AssertionError(f"expected for {seconds} s: {what or describe(check)}\n{explain()}")
+    raise AssertionError(f"expected for {seconds} s: {describe(what or check)}\n{explain()}")
 
 
 def describe(function):
+    if isinstance(function, str):
+        return function
     try:
         return " ".join(inspect.getsource(function).split())
     except (OSError, TypeError):
