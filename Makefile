@@ -2,11 +2,13 @@
 PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 JOBS ?= 4
+# Tests start hundreds of Python processes, and each would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test demo bench chaos test-sabotage test-upstream test-rbac contract crds record screenshot
+.PHONY: install lint test demo bench chaos test-long test-sabotage test-upstream test-rbac contract crds record screenshot
 
 install: $(INSTALLED)
 
@@ -23,8 +25,12 @@ lint: install
 
 # Tests marked `exclusive` stop Temporal or start a sandbox of their own, so they get a pass to themselves.
 test: install
-	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not exclusive'
-	$(BIN)/pytest -m 'exclusive and not upstream and not sabotage'
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not exclusive and not long'
+	$(BIN)/pytest -m 'exclusive and not (long or upstream or sabotage)'
+
+test-long: install
+	$(BIN)/pytest -n 3 --dist worksteal -m 'long and not exclusive' $(ARGS)
+	$(BIN)/pytest -m 'long and exclusive' $(ARGS)
 
 demo: install
 	$(BIN)/sauropod demo $(ARGS)

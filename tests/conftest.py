@@ -21,6 +21,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "exclusive: disturbs the whole sandbox or starts another; runs without xdist")
     config.addinivalue_line("markers", "upstream: runs the upstream operator's binary; see `make test-upstream`")
     config.addinivalue_line("markers", "sabotage: cuts a safeguard out of the worker; see `make test-sabotage`")
+    config.addinivalue_line("markers", "long: too slow for CI; see `make test-long`")
     if hasattr(config, "workerinput"):
         config.stash[FOLDER] = Path(config.workerinput["sandbox"])
         return
@@ -60,7 +61,8 @@ def sandbox(pytestconfig):
 
 @pytest.fixture
 def namespace(sandbox):
-    with sandbox.namespace() as name:
+    # Deleting a namespace costs as much as creating its cluster, so a sandbox that ends with the run keeps them.
+    with sandbox.namespace(keep="SAUROPOD_TEST_SANDBOX" not in os.environ) as name:
         yield name
 
 

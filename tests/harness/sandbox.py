@@ -73,8 +73,8 @@ class RunningSandbox:
         self.control("POST", "/temporal/wipe")
 
     @contextlib.contextmanager
-    def namespace(self):
-        """A fresh namespace, deleted with all that it holds afterwards."""
+    def namespace(self, keep=False):
+        """A fresh namespace, deleted with all that it holds afterwards, unless it is to be kept."""
         name = f"test-{secrets.token_hex(4)}"
         self.api.create("namespaces", {"metadata": {"name": name}})
         api = self.api.within(name)
@@ -82,13 +82,17 @@ class RunningSandbox:
         try:
             yield name
         finally:
-            self.set_delays(name)
-            api.delete("statefulsets")  # or their controller would try to replace each pod that the namespace drops
-            self.api.delete("namespaces", name)
-            for plural in ("ytsaurus", "ytsaurusupdates"):  # no worker is left to lift their finalizers
-                for obj in (api.get(plural, None) or {}).get("items", []):
-                    if obj["metadata"].get("finalizers"):
-                        api.patch(plural, obj["metadata"]["name"], {"metadata": {"finalizers": None}})
+            if not keep:
+                self._delete(api)
+
+    def _delete(self, api):
+        self.set_delays(name := api.namespace)
+        api.delete("statefulsets")  # or their controller would try to replace each pod that the namespace drops
+        self.api.delete("namespaces", name)
+        for plural in ("ytsaurus", "ytsaurusupdates"):  # no worker is left to lift their finalizers
+            for obj in (api.get(plural, None) or {}).get("items", []):
+                if obj["metadata"].get("finalizers"):
+                    api.patch(plural, obj["metadata"]["name"], {"metadata": {"finalizers": None}})
 
 
 @contextlib.contextmanager

@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 
 from sauropod.model.admission import parse_spec
 from sauropod.model.admission.shapes import EMBEDDED, SHAPES
-from sauropod.model.crd import Column, custom_resource_definition, ytsaurus_crd
+from sauropod.model.crd import ytsaurus_crd
 from sauropod.model.files import load_resources
+from sauropod.model.schemas import Column, custom_resource_definition
 from tests.harness import specs
 from tests.harness.waiting import wait_until
 

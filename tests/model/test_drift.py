@@ -71,6 +71,14 @@ def test_a_service_changes_in_place():
     assert found.in_place() == found.desired
 
 
+def test_an_edit_in_place_keeps_a_template_that_was_only_reordered():
+    def proxies(names, **fields):
+        return specs.small(httpProxies=[{"instanceCount": 1, "affinity": zones(*names), **fields}])
+
+    found = situation(proxies("ab"), proxies("ba", serviceType="NodePort")).drifts["hp"]
+    assert not found.restarts and found.in_place().workload == found.applied.workload != found.desired.workload
+
+
 def test_a_larger_claim_restarts_nothing():
     masters = specs.masters()
     masters["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "20Gi"

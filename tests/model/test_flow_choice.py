@@ -160,7 +160,7 @@ def test_maintenance_blocks_what_it_would_leave_unfinished():
 )
 def test_a_strategy_is_followed_or_the_plan_says_why_not(key, type, asked, image, count, strategy, note):
     plan = choice(*edit(key, image, updatePlan=[entry(type, strategy=asked)], primaryMasters=specs.masters(count))).plan
-    assert plan.target(key).strategy is strategy
+    assert [target.strategy for target in plan.targets if target.component == key] == [strategy]
     assert [note in each for each in plan.notes] == [True] * bool(note)
 
 
@@ -188,3 +188,23 @@ def test_the_id_names_what_the_plan_does_and_one_update():
         choice(*edit("hp", updatePlan=[entry("HttpProxy", strategy=ROLLING)])),
     ]
     assert usual not in [each.plan.id for each in others]
+
+
+@pytest.mark.parametrize("why", ["held", "pending"])
+def test_an_edit_does_not_carry_an_image_past_masters_that_may_not_have_it(why):
+    now = situation(*edit("ms sch", NEW))
+    masters = now.drifts["ms"]
+    if why == "held":
+        now = replace(now, held={masters.desired.name: "rex-1"})
+    else:
+        now = replace(now, drifts=now.drifts | {"ms": replace(masters, edits=[], pending=masters.edits)})
+    assert choose(now).plan is None and why in choose(now).blocked["sch"]
+
+
+def test_master_cells_share_a_place_in_concurrency_and_what_is_refused_takes_none():
+    one = {"updatePlan": [{"class": "Everything", "concurrency": 1}]}
+    assert keys(choice(*edit("ms ms-2 hp", NEW, secondaryMasters=[specs.masters(cellTag=2)], **one))) == {"ms", "ms-2"}
+    old, new = edit("ms", NEW, **one)
+    new["discovery"]["image"] = PATCHED
+    found = choice(old, new, facts={OLD: ImageFacts(reign=2), NEW: ImageFacts(reign=1)})
+    assert (keys(found), list(found.blocked)) == ({"ds"}, ["ms"])

@@ -65,6 +65,21 @@ def test_cancel_with_the_pods_down(route, cluster, running):
     assert_taken_back(cluster, route)
 
 
+def test_a_cancel_overrides_a_pause_and_a_later_pause_holds_and_a_lost_record_frees_the_cluster(cluster, running):
+    running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
+    cluster.configure(failing_jobs=["WaitingForMasterExitReadOnly"])
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for_blocker("THE CLUSTER IS DOWN")
+    cluster.ask(cancel=True)
+    cluster.wait_for_blocker("Going back: leave read-only")
+    cluster.ask(paused=True)
+    cluster.wait_for(lambda: cluster.record()["status"]["phase"] == "Paused")
+
+    cluster.api.delete("ytsaurusupdates", "yt-1")
+    cluster.api.patch("ytsaurusupdates", "yt-1", {"metadata": {"finalizers": None}})
+    cluster.wait_for_blocker("master cell 1 is read-only")
+
+
 def test_cancel_is_refused_past_the_point_of_no_return(cluster, running):
     running()
     cluster.configure(failing_jobs=["WaitingForMasterExitReadOnly"])

@@ -117,6 +117,7 @@ def adopt_update_and_release(cluster, worker):
     pods = cluster.pod_uids()
     cluster.command("approve", "--yes")  # the components with images of their own
     cluster.wait_for(lambda: "ChangesPending" not in cluster.conditions and cluster.condition("Ready"))
+    assert "sauropod.dev/approved-plan" not in cluster.resource["metadata"].get("annotations", {})
     restarted = cluster.restarted_since(pods)
     assert "query-tracker" in restarted and not restarted & {"master", "tablet-node", "data-node"}
 

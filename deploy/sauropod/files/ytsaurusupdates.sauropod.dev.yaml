@@ -466,6 +466,12 @@ spec:
                     default: {}
                     additionalProperties:
                       type: integer
+                  needed:
+                    description: 'How many pods of each must get ready: no more than were then.'
+                    type: object
+                    default: {}
+                    additionalProperties:
+                      type: integer
                   safeMode:
                     type: object
                     description: Safe mode before the update.

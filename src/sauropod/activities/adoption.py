@@ -20,11 +20,10 @@ from sauropod.model.drift import Cause, Reason, differences
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
 from sauropod.model.progress import ClusterRef
-from sauropod.model.rendered import Manifest, Task, TaskName
+from sauropod.model.rendered import UPDATE_ONLY_TASKS, Manifest, Task, TaskName
 from sauropod.model.revision import Revision
 from sauropod.model.status import ClusterStatus, State
 
-_UPDATE_ONLY = (TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS)
 _OUR_CONDITIONS = (
     *(READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
     *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL),
@@ -158,7 +157,9 @@ def _is_owned(live: Manifest, observed: Observation) -> bool:
 
 
 def _tasks(desired: Rendering) -> list[Task]:
-    return [task for c in desired.components.values() for name, task in c.tasks.items() if name not in _UPDATE_ONLY]
+    return [
+        task for c in desired.components.values() for name, task in c.tasks.items() if name not in UPDATE_ONLY_TASKS
+    ]
 
 
 async def _replace_scripts(writer: Writer, takeover: Takeover) -> None:
@@ -177,7 +178,7 @@ def _record_as_done(edited: ClusterStatus, takeover: Takeover) -> None:
     for component in takeover.desired.components.values():
         if not running or (component.key in takeover.desired.revisions and component.key not in running):
             continue
-        names = MASTER_TASKS if edited.state == State.MAINTENANCE else set(TaskName) - set(_UPDATE_ONLY)
+        names = MASTER_TASKS if edited.state == State.MAINTENANCE else set(TaskName) - set(UPDATE_ONLY_TASKS)
         done = [(task.condition, task.reason) for name, task in component.tasks.items() if name in names]
         if edited.state != State.MAINTENANCE and (setup := setup_for(inputs, component.type, component.group)):
             done.append((setup.condition, setup.reason))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from sauropod.activities.context import Context, concurrently
+from sauropod.activities.cypress.bundles import USUAL_REPLICAS
 from sauropod.activities.objects import controller_uid
 from sauropod.activities.observation import Observation
 from sauropod.activities.records import known_images, lock_holder
@@ -24,7 +25,6 @@ from sauropod.model.revision import Revision
 from sauropod.model.update import Update
 
 PRIMARY_MASTERS = "ms"
-_USUAL_REPLICAS = 3
 
 
 class NeedsAdoptionError(Exception):
@@ -61,11 +61,14 @@ class Assessment:
             salt=f"{uid}/{self.sequence}",
         )
 
+    @property
+    def pending(self) -> list[str]:
+        return [key for key, drift in self.drifts.items() if drift.is_pending]
+
     @cached_property
     def with_pending(self) -> Choice | None:
         """The choice that would also apply the pending differences, if there are any."""
-        has_pending = any(drift.pending and not drift.restarts for drift in self.drifts.values())
-        return choose(self.situation, with_pending=True) if has_pending else None
+        return choose(self.situation, with_pending=True) if self.pending else None
 
     @cached_property
     def choice(self) -> Choice:
@@ -169,7 +172,7 @@ def _refused_changes(applied: Mapping[str, Revision], desired: Rendering) -> Ite
                 if own if about_claims else key == PRIMARY_MASTERS:
                     yield problem
     if masters := applied.get(PRIMARY_MASTERS):
-        replicas = min(_USUAL_REPLICAS, sum(nodes.instance_count for nodes in inputs_of(masters).spec.data_nodes))
+        replicas = min(USUAL_REPLICAS, sum(nodes.instance_count for nodes in inputs_of(masters).spec.data_nodes))
         if (left := sum(nodes.instance_count for nodes in spec.data_nodes)) < replicas:
             reason = f"chunks have {replicas} replicas, so the nodes that go could not be drained"
             yield Problem("spec.dataNodes", f"cannot scale in to {left} instances: {reason}")

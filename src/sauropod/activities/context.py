@@ -76,6 +76,8 @@ class Context:
             yield
         finally:
             self.active.subtract([str(cluster)])
+            if not self.active[str(cluster)]:
+                del self.active[str(cluster)]
 
     async def secret_value(self, namespace: str, name: str, key: str = names.TOKEN_KEY) -> str | None:
         value = dig(await self.kube.get("Secret", namespace, name), "data", key)

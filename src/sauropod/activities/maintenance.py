@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from sauropod.activities.context import concurrently
+from sauropod.activities.tablet_cells import unsettled_cells
 from sauropod.activities.yt import Yt
 from sauropod.model.blocker import Blocker
 from sauropod.model.components import KINDS
@@ -57,14 +58,25 @@ class Fleet:
         found = (_server(address, attributes) for address, attributes in listed.items())
         return [server for server in found if pods is None or server.pod in pods]
 
-    async def drain(self, component: str, servers: Iterable[Server], purpose: Purpose) -> Blocker | None:
+    async def drain(self, component: str, servers: Collection[Server], purpose: Purpose) -> Blocker | None:
         if (request := purpose.value.get(self.type)) is None:
             return None
+        moves_cells = bool(servers) and self.type == TABLET_NODE and purpose is Purpose.REMOVE
+        if moves_cells and not await self._has_others(servers):
+            message = "no other tablet node is online to take the cells"
+            return Blocker(reason="CellsHomeless", message=message, component=component)
         loads = await concurrently(self._drain(server, request) for server in servers)
         if busy := [load for load in loads if load]:
             more = f", and {len(busy) - 1} more servers are draining" if busy[1:] else ""
             return Blocker(reason="Draining", message=busy[0] + more, component=component)
-        return None
+        return await unsettled_cells(self.yt, component) if moves_cells else None
+
+    async def _has_others(self, servers: Collection[Server]) -> bool:
+        listed = await self.yt.list_with(self._path, ["state", "disable_tablet_cells"])
+        able = {
+            name for name, each in listed.items() if each["state"] == "online" and not each.get("disable_tablet_cells")
+        }
+        return bool(able - {server.address for server in servers})
 
     async def lift(self, servers: Iterable[Server]) -> None:
         async def lift(server: Server) -> None:
@@ -105,9 +117,13 @@ class Fleet:
         return f"{server.pod} still {what.format(load)}" if load else None
 
 
+def pod_at(address: str) -> str:
+    return address.partition(":")[0].partition(".")[0]
+
+
 def _server(address: str, attributes: Mapping[str, Any]) -> Server:
     # With host networking, the address is the Kubernetes node's.
-    pod = dig(attributes, "annotations", "k8s_pod_name") or address.partition(":")[0].partition(".")[0]
+    pod = dig(attributes, "annotations", "k8s_pod_name") or pod_at(address)
     requests = _ours(attributes.get("maintenance_requests") or {})
     return Server(address, pod, attributes.get("rack"), requests, _cells(attributes.get("tablet_slots") or []))
 

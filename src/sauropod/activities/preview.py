@@ -68,7 +68,7 @@ async def preview(context: Context, file: Resource) -> Preview:
     )
     result.without_restart = outstanding(Site(context, context.kube, assessment))
     result.blocked = choice.blocked | choice.queued
-    result.pending = [key for key, drift in assessment.drifts.items() if drift.pending and not drift.restarts]
+    result.pending = assessment.pending
     result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
     if holder := records.lock_holder(updates):
         result.notes.append(f"update {holder.name} is under way; once it has changed anything, it ends first")

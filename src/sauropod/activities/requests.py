@@ -19,7 +19,7 @@ async def deliver(kube: Kube, request: ControlRequest) -> str:
         return "ignored: approve takes the plan's id"
     if update is None and control is Control.APPROVE:
         if resource := await kube.get("Ytsaurus", cluster.namespace, cluster.name):
-            await approve_ahead(kube, resource, plan_id or "")
+            await approve_ahead(kube, resource, plan_id)
         return f"plan {plan_id} starts if it is the pending one"
     if update is None or request.update not in (None, update.name):
         return "ignored: that update has ended"
@@ -30,8 +30,8 @@ async def deliver(kube: Kube, request: ControlRequest) -> str:
     return (answers[-1].answer or "accepted") if answers else "nothing to do"
 
 
-async def approve_ahead(kube: Kube, resource: Manifest, plan_id: str) -> None:
-    """For a plan that has no record yet. Its id counts the cluster's updates, so the approval cannot serve twice."""
+async def approve_ahead(kube: Kube, resource: Manifest, plan_id: str | None) -> None:
+    """For a plan that has no record yet. None withdraws the approval."""
     await kube.patch(resource, {"metadata": {"annotations": {marks.APPROVED_PLAN: plan_id}}}, strict=False)
 
 

@@ -1,7 +1,7 @@
 """Stores revisions as ControllerRevisions, and marks them applied or held."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -69,12 +69,12 @@ class Revisions:
         changing = [name for name in names if name in index.by_name and index.held.get(name) != update]
         await concurrently(self.kube.patch(index.by_name[name], patch) for name in changing)
 
-    async def prune(self, index: RevisionIndex, limit: int, keep: Collection[str] = ()) -> None:
-        """Keeps each component's latest `limit`, and whatever is applied, held or named in `keep`."""
+    async def prune(self, index: RevisionIndex, limit: int) -> None:
+        """Keeps each component's latest `limit`, and whatever is applied or held."""
         by_component = defaultdict(list)
         for manifest in index.by_name.values():
             by_component[index.component(manifest)].append(manifest)
-        needed = {*index.applied.values(), *index.held, *keep}
+        needed = {*index.applied.values(), *index.held}
         for manifests in by_component.values():
             manifests.sort(key=lambda each: (index.number(each), each["metadata"]["creationTimestamp"]))
             await concurrently(self.kube.delete(each) for each in manifests[:-limit] if name_of(each) not in needed)

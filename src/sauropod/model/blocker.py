@@ -1,6 +1,7 @@
 """What a wait is waiting for, read from workloads, pods and Jobs."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from pydantic import Field
 
@@ -8,6 +9,7 @@ from sauropod.model.manifests import dig, is_deleting, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import Wire, shorten
 
+_OVERSTAY_SECONDS = 30
 _FAILING = {
     "CrashLoopBackOff",
     "CreateContainerConfigError",
@@ -89,6 +91,20 @@ def pod_failure(component: str, pod: Manifest) -> Blocker | None:
             return failure("CrashLoopBackOff", last_words, f"{logs} --previous")
         if waiting.get("reason") in _FAILING:
             return failure(waiting["reason"], waiting.get("message", ""), f"kubectl describe pod {where}")
+    return None
+
+
+def stuck_terminating(component: str | None, pods: Iterable[Manifest], now: datetime) -> Blocker | None:
+    """A pod's `deletionTimestamp` is the end of its grace period."""
+    for pod in filter(is_deleting, pods):
+        if (now - datetime.fromisoformat(pod["metadata"]["deletionTimestamp"])).total_seconds() > _OVERSTAY_SECONDS:
+            return Blocker(
+                reason="StuckTerminating",
+                message=f"pod {name_of(pod)} has outlived its grace period; look for a dead node or a finalizer",
+                component=component,
+                failing=True,
+                next_command=f"kubectl describe pod -n {pod['metadata']['namespace']} {name_of(pod)}",
+            )
     return None
 
 

@@ -15,7 +15,7 @@ CLUSTER_CHECKS = (
     "QuorumMissingChunksCheck",
     "TabletCellBundlesHealthCheck",
 )
-SAFE_MODE_CHECK = "SafeModeCheck"
+SAFE_MODE_CHECK, PODS_CHECK = "SafeModeCheck", "TerminatingPodsCheck"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
 
@@ -39,7 +39,7 @@ def pre_check_name(type: str) -> str:
 
 def waivable(update: Update) -> list[str]:
     own = dict.fromkeys(pre_check_name(target.type) for target in update.plan.targets if target.pre_checks)
-    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, *own]
+    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, PODS_CHECK, *own]
 
 
 def spec_patch(update: Update, control: Control, value: str | None = None) -> dict[str, Any]:
@@ -85,8 +85,7 @@ def cancel_effect(update: Update) -> str:
         return f"be refused: the update is past its point of no return ({step}, on the new image)"
     if not update.journal.frozen_at:
         return "end the update, which has changed nothing, and hold the change"
-    steps = runbook.way_back(update.plan, update.begun(), update.done())
-    titles = ", ".join(runbook.STEPS[name].title.lower() for name in steps)
+    titles = ", ".join(runbook.STEPS[name].title.lower() for name in update.way_back())
     return f"go back to the previous revisions ({titles}) and hold the change"
 
 

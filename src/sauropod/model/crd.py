@@ -3,11 +3,9 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sauropod.model.schemas import CRD_ANNOTATION, Column, custom_resource_definition
+from sauropod.model.schemas import Column, custom_resource_definition
 from sauropod.model.spec import Component, YtsaurusSpec
 from sauropod.model.spec.base import Int64, SpecModel, field
-
-__all__ = ["CRD_ANNOTATION", "Column", "custom_resource_definition", "ytsaurus_crd"]
 
 _DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _CONDITION_TYPE = rf"^({_DNS_LABEL}(\.{_DNS_LABEL})*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$"

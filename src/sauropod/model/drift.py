@@ -67,9 +67,19 @@ class Drift:
     def restarts(self) -> bool:
         return any(reason.restarts for reason in self.edits)
 
+    @property
+    def changes_image(self) -> bool:
+        return bool(self.desired.objects) and self.desired.image != self.live_image
+
+    @property
+    def is_pending(self) -> bool:
+        """It differs, and no edit will restart it."""
+        return bool(self.pending) and not self.restarts
+
     def in_place(self) -> Revision:
         """The applied revision with only the edits made, for edits that restart nothing."""
-        if not self.pending:
+        templates = [dig(revision.workload, "spec", "template") for revision in (self.applied, self.desired)]
+        if not self.pending and templates[0] == templates[1]:  # Kubernetes would roll pods even for another order
             return self.desired
         edited = {reason.path.partition(":")[0] for reason in self.edits}
         old = {identity(manifest): manifest for manifest in self.applied.objects}

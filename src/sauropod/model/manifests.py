@@ -83,6 +83,10 @@ def images_of(workload: Manifest | None) -> list[str]:
     return list(dict.fromkeys(container["image"] for container in containers if container.get("image")))
 
 
+def pod_names(stateful_set: Manifest, start: int, stop: int) -> set[str]:
+    return {f"{name_of(stateful_set)}-{ordinal}" for ordinal in range(start, stop)}
+
+
 def selector_of(workload: Manifest) -> str:
     return ",".join(f"{key}={value}" for key, value in workload["spec"]["selector"]["matchLabels"].items())
 

@@ -29,5 +29,5 @@ MASTER_PODS = "sauropod.dev/master-pods"
 PREFLIGHT = "sauropod.dev/preflight"
 
 # Elsewhere.
-OUR_CRD = "sauropod.dev/crd"
+OUR_CRD = "sauropod.dev/crd"  # tells our CRD from the upstream operator's, which has the same name
 JOURNAL_FINALIZER = "sauropod.dev/journal"

@@ -9,7 +9,7 @@ from sauropod.model.rendered import TaskName
 from sauropod.model.wire import Wire
 
 MASTER, TABLET_NODE, DATA_NODE, EXEC_NODE = "Master", "TabletNode", "DataNode", "ExecNode"
-HTTP_PROXY, SCHEDULER, QUERY_TRACKER = "HttpProxy", "Scheduler", "QueryTracker"
+HTTP_PROXY, SCHEDULER = "HttpProxy", "Scheduler"
 STATEFUL = (MASTER, TABLET_NODE)
 STORAGE = (*STATEFUL, DATA_NODE, HTTP_PROXY, "Discovery", "MasterCache", "CypressProxy")
 """The types without which the cluster cannot take writes. No other type is waited for while it is down."""
@@ -67,9 +67,6 @@ class Plan(Wire):
     window: str | None = Field(None, description="The maintenance window in which it may start.")
     holds: bool = Field(False, description="It pauses once the snapshots are built.")
     notes: list[str] = Field([], description="Where it departs from the strategy that the spec asks for, and why.")
-
-    def target(self, component: str) -> Target:
-        return next(target for target in self.targets if target.component == component)
 
     def having(self, *strategies: Strategy) -> list[Target]:
         return [target for target in self.targets if target.strategy in strategies]

@@ -1,7 +1,7 @@
 """Flow choice: turns drift and the spec's selectors into a plan, or into the reasons why there is none."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sauropod.model import reigns, runbook
@@ -16,6 +16,7 @@ from sauropod.model.wire import digest
 
 _RERUN = (*MIGRATIONS, TaskName.YQL_ENVIRONMENT, TaskName.SIDECAR_USERS)
 _REASONS_KEPT = 12
+_PENDING = "its new image is still pending for {}; run `sauropod approve`, or set the image back"
 _NEEDED_TO_ROLL = {MASTER: 3, TABLET_NODE: 2, DATA_NODE: 2}
 """With fewer pods, a quorum, a cell or a replica has nowhere to be while one is down."""
 
@@ -47,15 +48,17 @@ class Choice:
 def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
     drifts = {key: d for key, d in situation.drifts.items() if d.restarts or (with_pending and d.pending)}
     held = {key: by for key, drift in drifts.items() if (by := situation.held.get(drift.desired.name))}
-    selection = select(situation.spec, [drift.desired for drift in drifts.values()], held)
-    refused = {key: reason for key in selection.chosen if (reason := _refusal(situation, drifts[key]))}
-    for key in selection.chosen.keys() - refused.keys():
-        # Masters change together, and no server goes to an image that its masters may not.
-        partners = (drifts[other].desired for other in refused if drifts[other].desired.type in STATEFUL)
-        own = drifts[key].desired
-        if partner := next((p for p in partners if p.image == own.image != drifts[key].live_image), None):
-            refused[key] = refused[partner.component]
-    blocked = selection.blocked | refused | {key: _held_message(by) for key, by in held.items()}
+    staying = {key: _held_message(by) for key, by in held.items()}
+    waiting = {
+        key: _PENDING.format(key) for key, drift in situation.drifts.items() if key not in drifts and drift.pending
+    }
+    refused: dict[str, str] = {}
+    while True:  # what is refused gives its place in a `concurrency` limit to the next
+        selection = select(situation.spec, [drift.desired for drift in drifts.values()], held, refused)
+        if not (more := _refusals(situation, selection.chosen.keys() - refused.keys(), staying | waiting | refused)):
+            break
+        refused |= more
+    blocked = selection.blocked | refused | staying
     chosen = {key: strategy for key, strategy in selection.chosen.items() if key not in refused}
     if split := _splits_masters(situation, chosen):
         blocked |= {key: split for key in chosen if drifts[key].desired.type == MASTER}
@@ -73,6 +76,19 @@ def explain(blocked: Mapping[str, str]) -> str:
 
 def _held_message(update: str) -> str:
     return f"held, because update {update} did not complete; change the spec or run `sauropod retry`"
+
+
+def _refusals(situation: Situation, chosen: Collection[str], staying: Mapping[str, str]) -> dict[str, str]:
+    """No server goes to an image that masters or tablet nodes, which are to share it, may not."""
+    drifts = situation.drifts
+    refused = {key: reason for key in chosen if (reason := _refusal(situation, drifts[key]))}
+    barred = {
+        drifts[key].desired.image: reason
+        for key, reason in {**staying, **refused}.items()
+        if drifts[key].desired.type in STATEFUL and drifts[key].changes_image
+    }
+    followers = (key for key in chosen if drifts[key].changes_image and drifts[key].desired.image in barred)
+    return {key: barred[drifts[key].desired.image] for key in followers} | refused
 
 
 def _refusal(situation: Situation, drift: Drift) -> str | None:

@@ -57,7 +57,10 @@ class Window:
 
     def next_opening(self, now: datetime) -> datetime | None:
         """When the window opens; None while it is open."""
-        start = next(CronSim(self.cron, (now.astimezone(UTC) - timedelta(seconds=self.seconds)).astimezone(self.zone)))
+        earliest = now.astimezone(UTC) - timedelta(seconds=self.seconds)
+        # In the hour that repeats in autumn, the next start by the clock may have passed already.
+        starts = CronSim(self.cron, earliest.astimezone(self.zone))
+        start = next(each for each in starts if each.timestamp() > earliest.timestamp())
         return start if start.timestamp() > now.timestamp() else None
 
 

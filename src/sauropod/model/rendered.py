@@ -42,6 +42,9 @@ class TaskName(StrEnum):
     STRAWBERRY_CLUSTER = "strawberry-cluster"
 
 
+UPDATE_ONLY_TASKS = (TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS)
+
+
 @dataclass(frozen=True)
 class Task:
     """One run of a Job. The masters' tasks share one Job name and differ in their script."""

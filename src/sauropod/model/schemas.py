@@ -9,10 +9,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import NullableSchema
 
-Schema = dict[str, Any]
+from sauropod.model.marks import OUR_CRD
 
-CRD_ANNOTATION = "sauropod.dev/crd"
-"""Tells Sauropod's own CRD from the upstream operator's, which has the same name."""
+Schema = dict[str, Any]
 
 _ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
 _KEPT = frozenset(
@@ -75,7 +74,7 @@ def custom_resource_definition(
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.{group}", "annotations": {CRD_ANNOTATION: "true"}},
+        "metadata": {"name": f"{plural}.{group}", "annotations": {OUR_CRD: "true"}},
         "spec": {
             "group": group,
             "names": _given({**names, "shortNames": list(short_names), "categories": list(categories)}),

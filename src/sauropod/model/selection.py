@@ -1,6 +1,6 @@
 """Which drifted components the spec permits an update to restart, and why not the others."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -27,14 +27,19 @@ class Selection:
     """Permitted, but beyond a `concurrency` limit: they wait for a later update."""
 
 
-def select(spec: YtsaurusSpec, drifted: Sequence[Revision], held: Collection[str] = ()) -> Selection:
-    """A held component is never chosen but takes up `concurrency`, so that a bad group stops the ones behind it."""
+def select(
+    spec: YtsaurusSpec, drifted: Sequence[Revision], held: Collection[str] = (), free: Collection[str] = ()
+) -> Selection:
+    """A held component is never chosen but takes up `concurrency`, so that a bad group stops the ones behind it.
+
+    Those in `free` take up none.
+    """
     selection = Selection()
-    taken = Counter[int]()
+    taken: defaultdict[int, set[str]] = defaultdict(set)
     types = {revision.type for revision in drifted}
     for revision in sorted(drifted, key=lambda revision: revision.component not in held):
         if spec.update_plan:
-            _by_plan(spec.update_plan, revision, taken, selection)
+            _by_plan(spec.update_plan, revision, defaultdict(set) if revision.component in free else taken, selection)
         elif block := _older_fields_block(spec, revision.type, types):
             selection.blocked[revision.component] = block
         else:
@@ -55,14 +60,18 @@ def flow_for(types: Iterable[str]) -> Flow:
 
 
 def _by_plan(
-    entries: Sequence[ComponentUpdateSelector], revision: Revision, taken: Counter[int], selection: Selection
+    entries: Sequence[ComponentUpdateSelector],
+    revision: Revision,
+    taken: defaultdict[int, set[str]],
+    selection: Selection,
 ) -> None:
     key = revision.component
+    place = MASTER if revision.type == MASTER else key  # master cells share snapshots and a reign
     matching = [index for index, entry in enumerate(entries) if _matches(entry, revision)]
     for index in matching:
         limit = entries[index].concurrency
-        if limit is None or taken[index] < limit:
-            taken[index] += 1
+        if limit is None or len(taken[index] | {place}) <= limit:
+            taken[index].add(place)
             selection.chosen[key] = entries[index].strategy
             return
     if not matching:

@@ -95,6 +95,7 @@ class Journal(Wire):
 
     frozen_at: datetime | None = Field(None, description="When the plan stopped following the spec.")
     replicas: dict[str, int] = Field({}, description="Each target's replica count at that moment.")
+    needed: dict[str, int] = Field({}, description="How many pods of each must get ready: no more than were then.")
     safe_mode: SavedFlag | None = Field(None, description="Safe mode before the update.")
     bundle_controller: SavedFlag | None = Field(None, description="disable_bundle_controller before the update.")
     cells: list[CellCount] | None = Field(None, description="The tablet cells to recover.")
@@ -209,9 +210,11 @@ class Update(Wire):
         """The revision that this component is heading for now."""
         return self.journal.replacements.get(target.component, target.previous if self.undoing else target.revision)
 
+    def way_back(self) -> list[str]:
+        return runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []
+
     def turn_back(self, outcome: Outcome, reason: str, *, hold: bool = True) -> None:
-        steps = runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []
-        self.status.rollback = Rollback(outcome=outcome, reason=reason, steps=steps, hold=hold)
+        self.status.rollback = Rollback(outcome=outcome, reason=reason, steps=self.way_back(), hold=hold)
         self.journal.replacements = {}
         self.clear_blocker()
 

@@ -28,6 +28,9 @@ class Pending:
     retries: int = 0
     """How often its Job has been started again."""
 
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason} since {self.since.isoformat()}, {self.retries} retries"
+
 
 def pending_of(resource: Manifest) -> list[Pending]:
     """Read from the status, so that every worker knows it, whichever one has last looked."""

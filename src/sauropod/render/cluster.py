@@ -2,7 +2,7 @@
 
 from sauropod.model.components import Group, groups
 from sauropod.model.problems import SpecError
-from sauropod.model.rendered import Component, Inputs, Manifest, TaskName
+from sauropod.model.rendered import UPDATE_ONLY_TASKS, Component, Inputs, Manifest, TaskName
 from sauropod.model.spec import InstanceSpec, StrawberryControllerSpec, YtsaurusSpec
 from sauropod.render.jobs import tasks_for
 from sauropod.render.names import names_for
@@ -16,7 +16,6 @@ _STOPPED_BY = {
     "Compute": {"ExecNode", "YqlAgent", "StrawberryController"},
     "Tablets": {"TabletNode", "StrawberryController"},
 }
-_UPDATE_ONLY_TASKS = {TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS}
 
 
 def render_cluster(inputs: Inputs) -> dict[str, Component]:
@@ -34,7 +33,7 @@ def printable(components: dict[str, Component]) -> list[Manifest]:
         found += component.objects
         found += [{key: value for key, value in each.items() if key != "stringData"} for each in component.secrets]
         for name in TaskName:
-            if name in component.tasks and name not in _UPDATE_ONLY_TASKS:
+            if name in component.tasks and name not in UPDATE_ONLY_TASKS:
                 found += [component.tasks[name].config_map, component.tasks[name].job]
     return list({(each["kind"], each["metadata"]["name"]): each for each in found}.values())
 

@@ -53,7 +53,7 @@ class Dispatcher:
                 try:
                     if await self._differs(known):
                         await self.engine.wake(known.ref)
-                        log.debug("drift detected", cluster=key, pending=[each.name for each in known.pending])
+                        log.debug("drift detected", cluster=key, pending=[*map(str, known.pending)])
                 except (KubeError, TemporalError) as error:
                     log.warning("cluster not woken yet", cluster=key, error=str(error))
                     self._due.add(key)

@@ -27,5 +27,5 @@ def configure(level: str, format: str) -> None:
     )
     handler = logging.StreamHandler()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=render, foreign_pre_chain=shared))
-    # Libraries stay at warnings: at debug, they print the bodies of requests.
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    # Libraries say no more than warnings: at debug, they print the bodies of requests.
+    logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)

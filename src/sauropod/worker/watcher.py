@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import structlog
 
-from sauropod.activities.context import Context, concurrently
+from sauropod.activities.context import Changes, Context, concurrently
 from sauropod.activities.kube import KubeError
 from sauropod.activities.reconcile.ownership import is_ours
 from sauropod.model import marks, wakeup
@@ -117,7 +117,7 @@ class Watcher:
                 self._tell(known, old, new, control=True)
 
     def _tell(self, known: Known, old: Sighting | None, new: Sighting | None, *, control: bool) -> None:
-        if old == new:
+        if old == new or str(known.ref) not in self.clusters:
             return
         changes = self._context.changes[str(known.ref)]
         changes.anything.note()
@@ -143,6 +143,7 @@ class Watcher:
             known.pending = wakeup.pending_of(manifest) if manifest else []
         if known.resource is None and not known.locks and (kind != UPDATE or self.listed.is_set()):
             del self.clusters[str(ref)], self._by_namespace[ref.namespace][ref.name]
+            self._context.changes.pop(str(ref), Changes()).controls.note()
         return known
 
 

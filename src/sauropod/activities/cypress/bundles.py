@@ -9,7 +9,7 @@ from sauropod.model.spec import BundleBootstrapSpec, YtsaurusSpec
 from sauropod.render.patches import replace
 
 _BUNDLES = "//sys/tablet_cell_bundles"
-_USUAL_REPLICAS = 3
+USUAL_REPLICAS = 3
 _ONE_REPLICA = {
     "changelog_replication_factor": 1,
     "changelog_read_quorum": 1,
@@ -41,7 +41,7 @@ async def set_up_bundles(yt: Yt, inputs: Inputs, _token: str | None = None) -> N
 def _options(spec: YtsaurusSpec, bundle: BundleBootstrapSpec) -> dict[str, Any]:
     media = {"changelog_primary_medium": bundle.changelog_medium, "snapshot_primary_medium": bundle.snapshot_medium}
     options: dict[str, Any] = {key: medium for key, medium in media.items() if medium is not None}
-    too_few_nodes = sum(nodes.instance_count for nodes in spec.data_nodes) < _USUAL_REPLICAS
+    too_few_nodes = sum(nodes.instance_count for nodes in spec.data_nodes) < USUAL_REPLICAS
     return options | _ONE_REPLICA if too_few_nodes else options
 
 

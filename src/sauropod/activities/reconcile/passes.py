@@ -207,8 +207,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
 def _pending_message(assessment: Assessment, cluster: ClusterRef) -> str:
     if (whole := assessment.with_pending) is None:
         return ""
-    keys = [key for key, drift in assessment.drifts.items() if drift.pending and not drift.restarts]
-    fact = f"{', '.join(keys)} differ from what Sauropod renders today, and change at their next restart"
+    fact = f"{', '.join(assessment.pending)} differ from what Sauropod renders today, and change at their next restart"
     if whole.plan is None:
         return f"{fact}. To apply that now is blocked: {explain(whole.blocked)}"
     return f"{fact}. To apply plan {whole.plan.id} now, run: sauropod approve {cluster.name} -n {cluster.namespace}"

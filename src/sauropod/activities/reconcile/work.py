@@ -86,5 +86,7 @@ class Site:
         drift, inputs = self.assessment.drifts.get(PRIMARY_MASTERS), self.desired.inputs
         if not drift or drift.applied.image == drift.desired.image or self.starts_over(PRIMARY_MASTERS):
             return self.desired
-        spec = inputs.spec.model_copy(update={"core_image": inputs_of(drift.applied).spec.core_image})
+        running = inputs_of(drift.applied).spec  # after a takeover, its image may be ahead of the one that runs
+        image = running.core_image if running.primary_masters.image else drift.applied.image
+        spec = inputs.spec.model_copy(update={"core_image": image})
         return rendering_of(inputs.model_copy(update={"spec": spec}))

@@ -6,9 +6,10 @@ from sauropod.activities.context import concurrently
 from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.objects import is_intact
 from sauropod.activities.reconcile.work import CLIENT, DONE, FRONT_PROXIES, Site, Work, todo
+from sauropod.activities.records import lock_holder
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, diagnosed, workload_blocker, worst
-from sauropod.model.manifests import annotation, dig, identity, label, name_of, workload_of
+from sauropod.model.manifests import annotation, dig, identity, label, pod_names, workload_of
 from sauropod.model.rendered import Component, Manifest, TaskName
 from sauropod.model.revision import Revision
 
@@ -23,8 +24,10 @@ def objects(site: Site, component: Component) -> Work:
                 "Creating", f"{key} is being created", partial(_write, site, first, applied, component.replicas)
             )
     assert applied is not None
-    if drift and drift.edits and not drift.restarts:
-        live = site.observed.live(applied.workload)
+    live = site.observed.live(applied.workload)
+    # An edit may replace the StatefulSet, which would forget a drain, so that goes first.
+    is_shrinking = live and (live["spec"]["replicas"] > component.replicas or annotation(live, marks.DRAINING))
+    if drift and drift.edits and not drift.restarts and not is_shrinking:
         replicas = live["spec"]["replicas"] if live else component.replicas
         return todo(
             "Reconfiguring",
@@ -71,6 +74,8 @@ async def _write(site: Site, revision: Revision, old: Revision | None, replicas:
     if blocker := await site.writer.write_revision(revision, [old] if old else [], replicas):
         return blocker
     await site.revisions.apply([revision])
+    if old and not lock_holder(site.observed.updates):
+        await site.revisions.prune(await site.revisions.index(), site.context.options.history_limit)
     return None
 
 
@@ -82,17 +87,13 @@ def _purpose(site: Site, component: Component) -> Purpose | None:
     return purpose if component.type in purpose.value and has_user and not is_last_proxy else None
 
 
-def _pod_names(workload: Manifest, start: int, stop: int) -> set[str]:
-    return {f"{name_of(workload)}-{ordinal}" for ordinal in range(start, stop)}
-
-
 async def _drain(site: Site, component: Component, live: Manifest) -> Blocker | None:
     now, wanted = live["spec"]["replicas"], component.replicas
     if int(annotation(live, marks.DRAINING) or 0) < now:
         await site.writer.scale(live, now, **{marks.DRAINING: str(now)})
     fleet = Fleet(await site.yt(), component.type)
-    await fleet.lift_all(_pod_names(live, 0, wanted))  # an earlier spec may have asked for fewer still
-    leaving = await fleet.servers(_pod_names(live, wanted, now))
+    await fleet.lift_all(pod_names(live, 0, wanted))  # an earlier spec may have asked for fewer still
+    leaving = await fleet.servers(pod_names(live, wanted, now))
     if blocker := await fleet.drain(component.key, leaving, _purpose(site, component) or Purpose.REMOVE):
         return blocker
     await site.writer.scale(live, wanted)
@@ -106,7 +107,7 @@ async def _end_drain(site: Site, component: Component, workload: Manifest) -> Bl
     if workload_blocker(component.key, live, 0, updated=False):
         return Blocker(reason="Draining", message=f"{component.key} still has the pods that were drained")
     await Fleet(await site.yt(), component.type).lift_all(
-        _pod_names(live, 0, int(annotation(live, marks.DRAINING) or 0))
+        pod_names(live, 0, int(annotation(live, marks.DRAINING) or 0))
     )
     await site.writer.scale(live, component.replicas, **{marks.DRAINING: None})
     return None

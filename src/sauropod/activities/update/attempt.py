@@ -13,13 +13,14 @@ from sauropod.activities.objects import Writer
 from sauropod.activities.observation import observe
 from sauropod.activities.reconcile import ownership
 from sauropod.activities.reconcile.work import FRONT_PROXIES
-from sauropod.activities.records import list_updates
+from sauropod.activities.records import ask, list_updates
 from sauropod.activities.rendering import inputs_of, rendering_of
 from sauropod.activities.revisions import Revisions
 from sauropod.activities.update.record import HeldRecord
 from sauropod.activities.yt import Yt
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker
+from sauropod.model.controls import Control
 from sauropod.model.manifests import dig, label
 from sauropod.model.plan import Plan, Target
 from sauropod.model.policy import FAILURE, Policy
@@ -106,10 +107,6 @@ class Attempt:
         """As rendered from the revision that it is heading for."""
         return rendering_of(await self.heading(target)).components[target.component]
 
-    async def min_ready(self, target: Target) -> int:
-        component, replicas = await self.component(target), self.journal.replicas[target.component]
-        return replicas if component.min_ready == component.replicas else min(component.min_ready, replicas)
-
     async def yt(self) -> Yt:
         if self._yt is None:
             self._yt = await self.context.connect(inputs_of(await self.applied(FRONT_PROXIES)), self.record.guard)
@@ -170,6 +167,9 @@ class Attempt:
             if self.update.status.blocker != pause:
                 await self._show(lambda update: deadlines.pause(update, pause, utcnow()))
             await self._changes.wait(seen, 2)
+        if self.update.spec.paused and self.update.undoing and not controls.is_paused(self.update):
+            await ask(self.kube, self.update, Control.RESUME)  # a cancel overrode it; the next pause must be news
+            await self.record.refresh()
         if pausable and self.update.status.paused_since:
             await self._show(lambda update: deadlines.resume(update, utcnow()))
 

@@ -1,43 +1,16 @@
 """Saves, removes and recovers tablet cells."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
 from sauropod.activities.context import concurrently
+from sauropod.activities.tablet_cells import CELLS, Cell, list_cells
 from sauropod.activities.update.attempt import Attempt
 from sauropod.activities.update.masters import restore_flag
 from sauropod.activities.yt import Yt
 from sauropod.model.blocker import Blocker
-from sauropod.model.manifests import dig
 from sauropod.model.update import CellCount, SavedFlag, Update
 
 BUNDLE_CONTROLLER = "//sys/@disable_bundle_controller"
-_CELLS = "//sys/tablet_cells"
-_ATTRIBUTES = ("tablet_cell_bundle", "area", "tablet_cell_life_stage", "status", "peers")
-
-
-@dataclass(frozen=True)
-class Cell:
-    id: str
-    place: tuple[str, str]
-    """Its bundle and area."""
-    is_running: bool
-    """As opposed to being removed."""
-    is_good: bool
-    has_host: bool
-
-
-async def list_cells(yt: Yt, *, sync: bool = True) -> list[Cell]:
-    return [
-        Cell(
-            id=id,
-            place=(each["tablet_cell_bundle"], each.get("area", "default")),
-            is_running=each.get("tablet_cell_life_stage", "running") == "running",
-            is_good=dig(each, "status", "health") == "good",
-            has_host=any("address" in peer for peer in each.get("peers", ())),
-        )
-        for id, each in (await yt.list_with(_CELLS, _ATTRIBUTES, sync=sync)).items()
-    ]
 
 
 async def save_cells(attempt: Attempt) -> None:
@@ -120,7 +93,7 @@ async def _journal(attempt: Attempt, cells: list[Cell], orphans: list[str]) -> N
 
 async def _remove(attempt: Attempt, yt: Yt, cells: list[Cell]) -> None:
     journalled = set(attempt.journal.cell_ids)
-    await concurrently(yt.remove(f"{_CELLS}/{cell.id}") for cell in cells if cell.is_running and cell.id in journalled)
+    await concurrently(yt.remove(f"{CELLS}/{cell.id}") for cell in cells if cell.is_running and cell.id in journalled)
 
 
 async def _orphans(yt: Yt) -> list[str]:

@@ -8,6 +8,7 @@ from sauropod.activities.update.attempt import Attempt, RestartError
 from sauropod.model import deadlines, reigns
 from sauropod.model.blocker import Blocker
 from sauropod.model.plan import MASTER, TABLET_NODE, Strategy, Target
+from sauropod.model.rendered import Component
 from sauropod.model.revision import Revision
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wire import utcnow
@@ -32,8 +33,9 @@ async def _correct(attempt: Attempt, blocker: Blocker) -> None:
     stuck = (t for t in update.plan.targets if t.component == blocker.component and t.strategy is not Strategy.REMOVE)
     if (target := next(stuck, None)) is None or (assessment := await attempt.assess()) is None:
         return
+    await _ask_for_fewer(attempt, target, assessment.desired.components.get(target.component))
     wanted = assessment.desired.revisions.get(target.component)
-    if wanted is None or wanted.name in (target.revision, update.revision_for(target)):
+    if wanted is None or wanted.name in (update.revision_for(target), update.undoing and target.revision):
         return
     if deadlines.may_roll_back(update, blocker):
         await attempt.turn_back(Outcome.ROLLED_BACK, f"the spec was corrected while it was stuck: {blocker}")
@@ -45,6 +47,18 @@ async def _correct(attempt: Attempt, blocker: Blocker) -> None:
             deadlines.progressed(update, utcnow())
 
         await attempt.save(replace)
+        raise RestartError
+
+
+async def _ask_for_fewer(attempt: Attempt, target: Target, component: Component | None) -> None:
+    """A pod that cannot start is given up by lowering a count in the spec, or by removing its component."""
+    if (needed := component.min_ready if component else 0) < attempt.journal.needed[target.component]:
+
+        def lower(update: Update) -> None:
+            update.journal.needed[target.component], update.journal.batch = needed, None
+            deadlines.progressed(update, utcnow())
+
+        await attempt.save(lower)
         raise RestartError
 
 

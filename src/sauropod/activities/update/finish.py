@@ -3,9 +3,11 @@
 from sauropod.activities import records
 from sauropod.activities.context import concurrently
 from sauropod.activities.objects import owner_reference
+from sauropod.activities.requests import approve_ahead
 from sauropod.activities.update import preflight
 from sauropod.activities.update.attempt import Attempt
 from sauropod.model import marks
+from sauropod.model.manifests import annotation
 from sauropod.model.plan import STATEFUL
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.update import Outcome, Update
@@ -21,6 +23,8 @@ async def finish(attempt: Attempt) -> None:
         if rollback and rollback.hold:
             await attempt.revisions.hold(index, (target.revision for target in update.plan.targets), update.name)
         await record.mirror()
+        if annotation(record.resource, marks.APPROVED_PLAN) == update.plan.id:  # an approval is used once
+            await approve_ahead(attempt.kube, record.resource, None)
         await preflight.clean_up(attempt)
         await _prune(attempt)
         # Owned only from now on, so that deleting the cluster never takes an unfinished journal with it.

@@ -8,9 +8,10 @@ from sauropod.activities.reconcile.work import Site
 from sauropod.activities.update import health
 from sauropod.activities.update.attempt import Attempt, Patience, Probe, RestartError
 from sauropod.model import controls, marks
-from sauropod.model.blocker import Blocker
+from sauropod.model.blocker import Blocker, stuck_terminating
 from sauropod.model.controls import Control
-from sauropod.model.manifests import annotation
+from sauropod.model.manifests import annotation, dig, label, selector_of
+from sauropod.model.plan import MASTER, STORAGE, Target
 from sauropod.model.planner import explain
 from sauropod.model.policy import Window
 from sauropod.model.update import Outcome, Update
@@ -58,11 +59,12 @@ async def freeze(attempt: Attempt) -> None:
         if blocker := _closed_window(attempt) or await _ill_health(attempt, assessment):
             return blocker
         replicas = {target.component: _replicas(assessment, target.component) for target in attempt.plan.targets}
+        needed = {target.component: _needed(assessment, target) for target in attempt.plan.targets}
 
         def freeze(update: Update) -> None:
             if update.status.state == IMPOSSIBLE:
                 update.status.state = "PossibilityCheck"
-            update.journal.frozen_at, update.journal.replicas = utcnow(), replicas
+            update.journal.frozen_at, update.journal.replicas, update.journal.needed = utcnow(), replicas, needed
             update.journal.images = dict(assessment.situation.facts) | update.journal.images
 
         await attempt.save(freeze)
@@ -116,7 +118,10 @@ async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | Non
     desired, waived = assessment.desired, controls.waived(attempt.update)
     checks = health.checks_for(attempt.plan, desired.inputs.spec, desired.components)
     checks = {name: check for name, check in checks.items() if name not in waived}
-    if not checks or not (failed := await health.failures(await attempt.yt(), checks)):
+    failed = await health.failures(await attempt.yt(), checks) if checks else {}
+    if controls.PODS_CHECK not in waived and (stuck := _stuck_pod(attempt, assessment)):
+        failed[controls.PODS_CHECK] = stuck.message
+    if not failed:
         return None
     first = next(iter(failed))
     message = "; ".join(f"{name} fails: {why}" for name, why in failed.items())
@@ -124,8 +129,26 @@ async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | Non
     return Blocker(reason=first, message=advice, next_command=attempt.command("approve", "--waive", first))
 
 
+def _stuck_pod(attempt: Attempt, assessment: Assessment) -> Blocker | None:
+    """Its workload could not be emptied."""
+    workloads = (assessment.applied[target.component].workload for target in attempt.plan.targets)
+    selectors = {selector_of(workload) for workload in workloads if workload}
+    pods = (p for p in assessment.observed.pods if f"{marks.POD_SELECTOR}={label(p, marks.POD_SELECTOR)}" in selectors)
+    return stuck_terminating(None, pods, utcnow())
+
+
 def _replicas(assessment: Assessment, key: str) -> int:
     if component := assessment.desired.components.get(key):
         return component.replicas
     live = assessment.observed.live(assessment.applied[key].workload)
     return int(live["spec"]["replicas"]) if live else 0
+
+
+def _needed(assessment: Assessment, target: Target) -> int:
+    """A pod that is down already must not keep the cluster down, whichever way the update goes."""
+    live = assessment.observed.live(assessment.applied[target.component].workload)
+    ready = int(dig(live, "status", "readyReplicas", default=0))
+    if (component := assessment.desired.components.get(target.component)) is None:
+        return ready
+    least = component.replicas // 2 + 1 if target.type == MASTER else 1 if target.type in STORAGE else 0
+    return min(component.min_ready, max(ready, least))

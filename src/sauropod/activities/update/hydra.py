@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sauropod.activities.context import concurrently
+from sauropod.activities.maintenance import pod_at
 from sauropod.activities.yt import Yt, YtFailure
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.render.names import cell_id
@@ -73,7 +74,7 @@ async def read_cells(yt: Yt, spec: YtsaurusSpec) -> list[Cell]:
 
 async def _read_cell(yt: Yt, spec: MastersSpec, path: str) -> Cell:
     async def read(address: str, attributes: dict[str, Any]) -> Peer:
-        orchid, pod = f"{path}/{address}/orchid", address.partition(":")[0].partition(".")[0]
+        orchid, pod = f"{path}/{address}/orchid", pod_at(address)
         try:
             hydra = await yt.get(f"{orchid}/monitoring/hydra", sync=False)
             if spec.host_addresses:

@@ -8,14 +8,16 @@ from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.update import cells, masters
 from sauropod.activities.update.attempt import Attempt, Patience
 from sauropod.model import deadlines
-from sauropod.model.blocker import Blocker, diagnosed, is_observed, workload_blocker, worst
-from sauropod.model.manifests import dig, is_deleting, name_of, selector_of
+from sauropod.model.blocker import Blocker, diagnosed, is_observed, stuck_terminating, workload_blocker, worst
+from sauropod.model.manifests import dig, is_deleting, name_of, pod_names, selector_of
 from sauropod.model.plan import MASTER, STATEFUL, STORAGE, TABLET_NODE, Strategy, Target
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS
 from sauropod.model.wire import utcnow
 
 _DIAGNOSE_EVERY = 1.5
+_TRUST_COUNTS_FOR = 20
+"""Seconds before pods that are slow to go are listed, and not only counted."""
 
 
 async def expand_claims(attempt: Attempt) -> None:
@@ -38,7 +40,10 @@ async def remove_pods(attempt: Attempt) -> Blocker | None:
     workloads = await concurrently(workload_for(attempt, target) for target in targets)
     await concurrently(attempt.writer.scale(workload, 0) for workload in workloads)
     awaited = _in_the_way(attempt, targets)
-    await _await_gone(attempt, {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited})
+    # Until something new has been started, a pod that will not go is of the very revision to go back to.
+    is_harmless = undoing and not {"create_masters", "create_pods"} & attempt.update.begun()
+    going = {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited}
+    await _await_gone(attempt, going, Patience.GIVE_UP if is_harmless else Patience.ROLL_BACK)
     return None
 
 
@@ -116,7 +121,7 @@ async def await_ready(
         if live is None or live["spec"]["replicas"] != attempt.journal.replicas[key]:
             await write(attempt, [target])  # someone has deleted or scaled it
             return Blocker(reason="WorkloadMissing", message=f"{key} is being restored", component=key)
-        if (blocker := workload_blocker(key, live, await attempt.min_ready(target), updated=True)) is None:
+        if (blocker := workload_blocker(key, live, attempt.journal.needed[key], updated=True)) is None:
             del left[key]
             return None
         if diagnose:
@@ -148,19 +153,24 @@ def _in_the_way(attempt: Attempt, targets: Sequence[Target]) -> list[Target]:
     return [target for target in targets if target.type in STORAGE or not is_down]
 
 
-async def _await_gone(attempt: Attempt, workloads: dict[str, Manifest]) -> None:
+async def _await_gone(
+    attempt: Attempt, workloads: dict[str, Manifest], patience: Patience = Patience.ROLL_BACK
+) -> None:
+    started = time.monotonic()
+
     async def check(key: str) -> Blocker | None:
         live = await attempt.writer.read(workloads[key])
         if live and live["spec"]["replicas"]:
             await attempt.writer.scale(live, 0)
         counted = live and (dig(live, "status", "replicas", default=0) or not is_observed(live))
-        pods = [] if counted else await list_pods(attempt, workloads[key], metadata_only=True)
+        is_early = counted and time.monotonic() - started < _TRUST_COUNTS_FOR
+        pods = [] if is_early else await list_pods(attempt, workloads[key], metadata_only=True)
         if live is None:
             await concurrently(attempt.kube.delete(pod) for pod in pods if not is_deleting(pod))
         if counted or pods:
             where = f"-n {attempt.update.namespace} -l {selector_of(workloads[key])}"
             message = f"{key} still has {len(pods) or dig(live, 'status', 'replicas', default=0)} pods"
-            return Blocker(
+            return stuck_terminating(key, pods, utcnow()) or Blocker(
                 reason="PodsTerminating", message=message, component=key, next_command=f"kubectl get pods {where}"
             )
         del workloads[key]
@@ -169,7 +179,7 @@ async def _await_gone(attempt: Attempt, workloads: dict[str, Manifest]) -> None:
     async def gone() -> Blocker | None:
         return worst(await concurrently(map(check, list(workloads))))
 
-    await attempt.until(gone)
+    await attempt.until(gone, patience)
 
 
 async def _remove_group(attempt: Attempt, target: Target) -> None:
@@ -192,5 +202,6 @@ async def _remove_group(attempt: Attempt, target: Target) -> None:
 
 async def _lift(attempt: Attempt, target: Target) -> None:
     if target.type in Purpose.REMOVE.value and (replicas := attempt.journal.replicas[target.component]):
-        stem = name_of(await workload_for(attempt, target))
-        await Fleet(await attempt.yt(), target.type).lift_all({f"{stem}-{ordinal}" for ordinal in range(replicas)})
+        await Fleet(await attempt.yt(), target.type).lift_all(
+            pod_names(await workload_for(attempt, target), 0, replicas)
+        )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from sauropod.activities.context import concurrently
 from sauropod.activities.objects import owned
@@ -9,14 +10,16 @@ from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update.attempt import Attempt, Probe
 from sauropod.activities.update.gates import following
 from sauropod.model import marks, reigns
-from sauropod.model.blocker import Blocker, is_ready, pod_failure, worst
+from sauropod.model.blocker import Blocker, has_condition, is_ready, pod_failure, worst
 from sauropod.model.manifests import dig, label, name_of, selector_of
 from sauropod.model.plan import STATEFUL
 from sauropod.model.rendered import Manifest
 from sauropod.model.revision import Revision
 from sauropod.model.update import Outcome, Update
-from sauropod.model.wire import digest
+from sauropod.model.wire import digest, utcnow
 from sauropod.render.preflight import concurrent_pulls, preflight_job
+
+_POD_DUE_SECONDS = 10
 
 
 async def preflight(attempt: Attempt) -> None:
@@ -84,15 +87,19 @@ def _runs(attempt: Attempt, jobs: list[Manifest], probed: Collection[str], limit
     wanted = {name_of(job): job for job in jobs}
 
     async def probe() -> Blocker | None:
-        started = {name_of(job) for job in await kube.list("Job", namespace, selector, metadata_only=True)}
+        started = {name_of(job): job for job in await kube.list("Job", namespace, selector)}
         pods = {label(pod, "batch.kubernetes.io/job-name"): pod for pod in await kube.list("Pod", namespace, selector)}
         left = [name for name in wanted if not _has_pulled(pods.get(name))]
-        room = limit - len(started.intersection(left))
+        podless = [started[name] for name in left if name in started and name not in pods]
+        # Its pod was evicted, or cleaned up before it was read. The next look starts it again.
+        ended = [job for job in podless if has_condition(job, "Failed") or has_condition(job, "Complete")]
+        await concurrently(map(kube.delete, ended))
+        room = limit - len(started.keys() & left)
         fresh = [name for name in left if name not in started][: max(room, 0)]
         await concurrently(kube.create(owned(wanted[name], attempt.resource)) for name in fresh)
         if left:
             message = f"images are being pulled on {len(left)} of {len(wanted)} nodes"
-            failure = worst(_pull_failure(pods[name]) for name in left if name in pods)
+            failure = worst([*(_pull_failure(pods[name]) for name in left if name in pods), *map(_refused, podless)])
             return failure or Blocker(reason="PullingImages", message=message)
         facts = dict(attempt.journal.images)
         for name in wanted:
@@ -114,6 +121,18 @@ def _containers(pod: Manifest) -> list[Manifest]:
 def _has_pulled(pod: Manifest | None) -> bool:
     """An image without a shell fails to start, but is there. A node that turns the pod away pulls later."""
     return dig(pod, "status", "phase") in ("Succeeded", "Failed")
+
+
+def _refused(job: Manifest) -> Blocker | None:
+    """Why a Job gets no pod is told only in its Events."""
+    if (utcnow() - datetime.fromisoformat(job["metadata"]["creationTimestamp"])).total_seconds() < _POD_DUE_SECONDS:
+        return None
+    return Blocker(
+        reason="JobFailed",
+        message=f"Job {name_of(job)} gets no pod; a quota, limit range or admission policy may refuse it",
+        failing=True,
+        next_command=f"kubectl describe job -n {job['metadata']['namespace']} {name_of(job)}",
+    )
 
 
 def _pull_failure(pod: Manifest) -> Blocker | None:

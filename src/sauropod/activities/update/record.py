@@ -39,6 +39,7 @@ class HeldRecord:
         self._saving, self._mirroring = asyncio.Lock(), asyncio.Lock()
         self._changes = context.changes[f"{update.namespace}/{update.spec.cluster}"]
         self._stale = asyncio.Event()
+        self._loss: Exception | None = None
         self._mirror_guard = Guard(self._reread)
         self.guard = Guard(self.refresh)
         """Must pass before each change to the cluster."""
@@ -85,6 +86,8 @@ class HeldRecord:
         await self.save(lambda _: None)  # a cancel that has just arrived turns the update here
 
     def require_current(self) -> None:
+        if self._loss:
+            raise self._loss
         if not self._is_current(self.update):
             raise TurnedError
         self._require_fence(self.update)
@@ -130,6 +133,9 @@ class HeldRecord:
                     self._changes.anything.note()
             except KubeError as error:
                 log.warning("controls not read", error=str(error))
+            except (records.RecordGoneError, FencedError) as loss:
+                self._loss = loss
+                return self._changes.anything.note()
 
     def _versions(self) -> object:
         metadata = self.resource["metadata"] if self.resource else {}

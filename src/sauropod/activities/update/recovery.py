@@ -9,7 +9,6 @@ from sauropod.activities.reconcile.passes import reconcile
 from sauropod.activities.update.attempt import Report
 from sauropod.activities.update.record import FencedError
 from sauropod.activities.update.steps import run_step
-from sauropod.model import runbook
 from sauropod.model.progress import FINISH, ClusterRef, UpdateRef
 from sauropod.model.update import Outcome, Update
 
@@ -22,7 +21,7 @@ def turns_back(update: Update) -> bool:
 
 def steps_left(update: Update) -> list[str]:
     if turns_back(update):
-        return runbook.way_back(update.plan, update.begun(), update.done()) if update.journal.frozen_at else []
+        return update.way_back()
     return [name for name in update.route if name not in update.done(undo=update.undoing)]
 
 

@@ -13,9 +13,9 @@ from sauropod.activities.context import concurrently
 from sauropod.activities.kube import KubeError
 from sauropod.activities.maintenance import PROXIES, Fleet, Purpose, Server
 from sauropod.activities.rendering import inputs_of
+from sauropod.activities.tablet_cells import unsettled_cells
 from sauropod.activities.update import health, hydra, pods
 from sauropod.activities.update.attempt import Attempt, Patience, Probe
-from sauropod.activities.update.cells import list_cells
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker, diagnosed, is_observed, is_ready, workload_blocker
 from sauropod.model.components import KINDS
@@ -47,6 +47,7 @@ class _Roll:
         self._attempt, self._target, self._workload = attempt, target, workload
         self._key, self._type = target.component, target.type
         self._replicas = attempt.journal.replicas[target.component]
+        self._needed = attempt.journal.needed[target.component]
         self._old: list[Manifest] = []
         self._new: list[Manifest] = []
 
@@ -76,7 +77,7 @@ class _Roll:
         batch = self._attempt.journal.batch
         awaited = set(batch.pods) if batch and batch.component == self._key else set()
         whole = len(found) == self._replicas and not any(map(is_deleting, found))
-        if whole and len(ready) >= await self._attempt.min_ready(self._target) and awaited <= ready:
+        if whole and len(ready) >= self._needed and awaited <= ready:
             return None
         return diagnosed(self._waiting(f"{len(ready)} of {self._replicas} pods are ready"), self._new)
 
@@ -122,7 +123,7 @@ class _Roll:
         attempt = self._attempt
         if self._type in PROXIES and self._replicas < 2:
             servers = []  # the only proxy could not be asked to lift its own ban
-        await attempt.until(self._may_go_on)
+        await attempt.until(partial(self._may_go_on, len(batch)))
         await attempt.save(partial(self._journal, batch, "Draining"))
         await attempt.until(partial(self._drained, batch, servers), pausable=self._type not in PROXIES)
         await attempt.save(partial(self._journal, batch, "Evicting"))
@@ -130,20 +131,19 @@ class _Roll:
         await attempt.save(partial(self._journal, batch, "Starting"))
         await attempt.until(self._started(batch, servers), pausable=False)
 
-    async def _may_go_on(self) -> Blocker | None:
-        attempt = self._attempt
+    async def _may_go_on(self, going: int) -> Blocker | None:
+        attempt, name = self._attempt, controls.pre_check_name(self._type)
+        is_waived = name in controls.waived(attempt.update)
         kind = f"{marks.CLUSTER}={attempt.update.spec.cluster},{marks.KIND}={KINDS[self._type].label}"
         for live in await attempt.kube.list("StatefulSet", attempt.update.namespace, kind):
             # Any data node that is down counts, because replicas know nothing of groups.
             own = name_of(live) == name_of(self._workload)
-            needed = (
-                live["spec"]["replicas"] if self._type == DATA_NODE else own * await attempt.min_ready(self._target)
-            )
-            if blocker := workload_blocker(name_of(live), live, needed, updated=False):
+            all_count = self._type == DATA_NODE and not is_waived
+            needed = live["spec"]["replicas"] if all_count else own * (max(self._needed, 1) + going)
+            if blocker := workload_blocker(self._key if own else name_of(live), live, needed, updated=False):
                 return diagnosed(blocker, await pods.list_pods(attempt, live))
-        name = controls.pre_check_name(self._type)
-        check = health.pre_check(self._type, await attempt.min_ready(self._target))
-        skipped = attempt.update.undoing or not self._target.pre_checks or name in controls.waived(attempt.update)
+        check = health.pre_check(self._type, self._needed)
+        skipped = attempt.update.undoing or not self._target.pre_checks or is_waived
         if check and not skipped and (failed := await health.failures(await attempt.yt(), {name: check})):
             waive = attempt.command("approve", "--waive", name)
             return Blocker(
@@ -156,14 +156,7 @@ class _Roll:
         if self._type == MASTER and (problem := (await self._cell()).problem(self._replicas)):
             return Blocker(reason="MastersCatchingUp", message=problem, component=self._key)
         if self._type == TABLET_NODE and controls.CLUSTER_CHECKS[-1] not in controls.waived(self._attempt.update):
-            sick = [cell for cell in await list_cells(await self._attempt.yt()) if cell.is_running and not cell.is_good]
-            if homeless := [cell for cell in sick if not cell.has_host]:
-                message = f"no tablet node can take cell {homeless[0].id} of bundle {homeless[0].place[0]}"
-                return Blocker(reason="CellsHomeless", message=message, component=self._key, failing=True)
-            if sick:
-                return Blocker(
-                    reason="CellsMoving", message=f"{len(sick)} tablet cells are moving", component=self._key
-                )
+            return await unsettled_cells(await self._attempt.yt(), self._key)
         return None
 
     async def _drained(self, batch: Sequence[Manifest], servers: Sequence[Server]) -> Blocker | None:

@@ -1,5 +1,8 @@
 """The steps that run a Job, or finish the set-up in Cypress."""
 
+from copy import deepcopy
+from dataclasses import replace
+
 from sauropod.activities.assessment import PRIMARY_MASTERS
 from sauropod.activities.context import concurrently
 from sauropod.activities.jobs import JobRun, is_running, read_job
@@ -68,6 +71,9 @@ async def reconcile_stages(key: str, stages: tuple[str, ...], attempt: Attempt) 
 
 async def _run(attempt: Attempt, revision: Revision, name: TaskName) -> None:
     update, task = attempt.update, rendering_of(revision).components[revision.component].tasks[name]
+    if name is TaskName.EXIT_READ_ONLY:  # after a takeover, the revision's inputs may name a later image than it runs
+        task = replace(task, job=deepcopy(task.job))
+        task.job["spec"]["template"]["spec"]["containers"][0]["image"] = revision.image
     run_id = digest([update.metadata["uid"], update.undoing, name, revision.name])
     run = JobRun(revision.component, task, lambda job: annotation(job, marks.RUN) == run_id, {marks.RUN: run_id})
     await attempt.until(lambda: run.advance(attempt.writer, utcnow()))

@@ -15,8 +15,13 @@ from sauropod.sandbox.ytsaurus.formats import attributed, split
 
 Keys = list[str]
 _STEP = re.compile(r"/(@?)((?:\\.|[^\\/@&])*)(&?)")
-_ESCAPE = re.compile(r"\\(.)")
+_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|(.))")
 _SCALARS = {str: "string_node", bool: "boolean_node", int: "int64_node", float: "double_node", list: "list_node"}
+
+
+def _unescaped(key: str) -> str:
+    data = _ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 16)]), key.encode(errors="surrogateescape"))
+    return data.decode(errors="surrogateescape")
 
 
 def new_id() -> str:
@@ -139,7 +144,7 @@ class Cypress:
             steps[-1] = (*steps[-1][:2], "&")
         place = Place([start], "", [], None)
         for at, text, no_follow in steps:
-            key = _ESCAPE.sub(r"\1", text)
+            key = _unescaped(text)
             if place.attribute is not None:
                 place.attribute.append(key)
             elif at:

@@ -18,7 +18,36 @@ def split(value: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def parse_yson(data: bytes) -> Any:
-    return yson.yson_to_json(yson.loads(data, always_create_attributes=False))
+    return _from_yson(yson.loads(data, always_create_attributes=False, encoding=None))
+
+
+def _from_yson(node: Any) -> Any:
+    """A string may hold any bytes, and an unsigned number stays unsigned."""
+    value: Any
+    match node:
+        case dict():
+            value = {_from_yson(key): _from_yson(item) for key, item in node.items()}
+        case list():
+            value = [_from_yson(item) for item in node]
+        case bytes():
+            value = node.decode(errors="surrogateescape")
+        case yson.YsonUint64():
+            value = yson.YsonUint64(int(node))
+        case _:
+            value = yson.yson_to_json(node, print_attributes=False)
+    return attributed(value, _from_yson(node.attributes) if getattr(node, "attributes", None) else {})
+
+
+def _to_yson(node: Any) -> Any:
+    value, attributes = split(node)
+    match value:
+        case dict():
+            value = {_to_yson(key): _to_yson(item) for key, item in value.items()}
+        case list() | tuple():
+            value = [_to_yson(item) for item in value]
+        case str():
+            value = value.encode(errors="surrogateescape")
+    return yson.to_yson_type(value, attributes=_to_yson(attributes)) if attributes else value
 
 
 def decode(data: bytes, data_format: Any) -> Any:
@@ -37,9 +66,9 @@ def encode(value: Any, data_format: Any) -> bytes:
     name, options = split(data_format)
     if name == "yson":
         style = options.get("format", "binary")
-        data: bytes = yson.dumps(yson.json_to_yson(value), yson_format=style)
+        data: bytes = yson.dumps(_to_yson(value), yson_format=style)
         return data if style == "binary" else data.rstrip(b"\n") + b"\n"
     if name != "json":
         raise ValueError(f"Unsupported format {name!r}")
-    data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+    data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogateescape")
     return data.decode("latin-1").encode() if options.get("encode_utf8", True) else data

@@ -1,0 +1,153 @@
+"""Rare combinations that would strand a cluster, or harm it."""
+
+import asyncio
+import json
+
+import pytest
+from temporalio.client import Client
+
+from sauropod.model.documents import read_documents
+from tests.harness import specs
+
+NOWHERE = {"disk": "quantum"}
+
+
+def break_pod(cluster, name):
+    """Its claim is gone, as with a local disk on a dead host, so it stays pending."""
+    claim = f"data-{name}"
+    cluster.api.patch("persistentvolumeclaims", claim, {"metadata": {"finalizers": ["example.com/hold"]}})
+    cluster.api.delete("persistentvolumeclaims", claim)
+    cluster.api.delete("pods", name)
+
+
+def test_a_pod_that_was_down_before_does_not_keep_the_cluster_down(cluster, running):
+    running(specs.small(dataNodes=[specs.data_nodes(4)]))
+    break_pod(cluster, "dnd-3")
+    cluster.wait_for_blocker("dnd has 3 of 4")
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for(lambda: cluster.record()["status"].get("outcome") == "Succeeded")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
+    cluster.wait_for_blocker("dnd has 3 of 4")
+
+
+@pytest.mark.long
+def test_a_lower_count_or_a_removal_frees_an_update_past_the_point_of_no_return(cluster, running):
+    ui = {"instanceCount": 1, "image": "ghcr.io/ytsaurus/ui:stable", "serviceType": "ClusterIP"}
+    running(specs.small(dataNodes=[specs.data_nodes(4)], ui=ui), deadlines="failure=2s,create_pods=4s")
+    cluster.set_delays(snapshot=3)
+    cluster.edit(coreImage=specs.NEW, ui={"image": "ghcr.io/ytsaurus/ui:crash"})
+    cluster.wait_for_step("build_snapshots")
+    break_pod(cluster, "dnd-3")
+    assert "dnd" in cluster.wait_for_condition("Stalled")["message"]
+    cluster.edit(dataNodes=[specs.data_nodes(4, minReadyInstanceCount=3)])
+    cluster.wait_for_blocker(" of ui: ")
+    cluster.edit(ui=None)
+    cluster.wait_for_state("Running")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
+
+
+@pytest.mark.long
+def test_a_pod_that_will_not_go_is_rolled_back_around_and_then_holds_the_next_update(cluster, running):
+    running(specs.small(discovery={"instanceCount": 2, "minReadyInstanceCount": 1}), deadlines="failure=2s")
+    cluster.api.patch("pods", "ds-1", {"metadata": {"finalizers": ["example.com/hold"]}})
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for_state("UpdateBlocked", timeout=150)
+    assert "ds-1 has outlived its grace period" in cluster.record()["status"]["message"]
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+    cluster.command("retry")
+    cluster.wait_for_blocker("TerminatingPodsCheck")
+    cluster.api.patch("pods", "ds-1", {"metadata": {"finalizers": None}})
+    cluster.wait_for_state("Running")
+
+
+@pytest.mark.long
+def test_scaling_in_drains_before_claims_grow(cluster, running):
+    running(specs.small(dataNodes=[specs.data_nodes(4)], updatePlan=None))
+    nodes = specs.data_nodes(3)
+    nodes["locations"][0]["lowWatermark"] = "1Gi"  # so that the config does not follow the claim
+    nodes["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "20Gi"
+    cluster.edit(dataNodes=[nodes])
+    cluster.wait_for_state("UpdateBlocked")
+    events = [event for _, event in cluster.report()["timeline"]]
+    assert events.index("decommission requested for dnd-3") < events.index("pod dnd-3 stopped")
+    assert "20Gi" in json.dumps(cluster.api.get("statefulsets", "dnd")["spec"])
+
+
+def test_tablet_nodes_stay_until_others_can_take_their_cells(cluster, running):
+    running()
+    cluster.edit(tabletNodes=[{"instanceCount": 1, "name": "next", "nodeSelector": NOWHERE}])
+    cluster.wait_for_blocker("no other tablet node is online")
+    assert cluster.report()["downtime_seconds"] == 0
+    cluster.ask(cancel=True)
+    cluster.wait_for(lambda: cluster.record()["status"].get("outcome"))
+    assert cluster.report()["downtime_seconds"] == 0 and cluster.pods("tablet-node")
+
+
+@pytest.mark.long
+def test_a_roll_never_takes_the_last_proxy_that_serves(cluster, running):
+    proxies = {"instanceCount": 2, "minReadyInstanceCount": 1, "role": "default", **specs.storage()}
+    plan = [{"component": {"type": "HttpProxy"}, "strategy": {"rollingUpdate": {}}}]
+    running(specs.small(httpProxies=[proxies], updatePlan=plan))
+    break_pod(cluster, "hp-1")
+    cluster.edit(httpProxies=[proxies | {"image": specs.PATCHED}])
+    cluster.wait_for_step("roll_pods")
+    cluster.stays(lambda: cluster.report()["downtime_seconds"] == 0, 5)
+    assert cluster.images("http-proxy") == {specs.OLD}
+
+
+@pytest.mark.long
+def test_preflight_outlasts_a_lost_pod_and_tells_of_a_refused_one(cluster, running):
+    running()
+    cluster.set_delays(job=3)
+    cluster.edit(discovery={"image": specs.PATCHED})
+    (pod,) = cluster.wait_for(lambda: cluster.api.list("pods", "sauropod.dev/preflight"))
+    cluster.api.delete("pods", pod["metadata"]["name"])
+    cluster.wait_for_state("Running")
+
+    limits = {"limits": [{"type": "Container", "min": {"cpu": "10m"}}]}
+    cluster.api.create("limitranges", {"metadata": {"name": "least"}, "spec": limits})
+    cluster.edit(discovery={"image": specs.NEW})
+    assert "kubectl describe job" in cluster.wait_for_blocker("gets no pod")
+
+
+@pytest.mark.long
+def test_a_long_history_starts_afresh(sandbox, cluster, running):
+    async def lengthen():
+        client = await Client.connect(sandbox.env["TEMPORAL_ADDRESS"])
+        handle = client.get_workflow_handle(cluster.update_workflow_id)
+        while (described := await handle.describe()).history_length < 4100:
+            await asyncio.gather(*(handle.signal("step_progress", {}) for _ in range(50)))
+        return described.run_id
+
+    running()
+    cluster.configure(stuck_cell_removal=True)
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for_blocker("have yet to go")
+    first = asyncio.run(lengthen())
+    cluster.configure(stuck_cell_removal=False)
+    cluster.wait_for_state("Running")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
+    described = cluster.temporal("workflow", "describe", "-w", cluster.update_workflow_id, "-o", "json").stdout
+    info = json.loads(described)["workflowExecutionInfo"]
+    assert info["execution"]["runId"] != first and int(info["historyLength"]) < 200
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("case", ["all-components", "multicell", "logging", "long-names", "frontends", "overrides"])
+def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker):
+    worker()
+    for document in read_documents((shared / "conformance/cases" / case / "input.yaml").read_bytes()):
+        manifest = document.value
+        if manifest["kind"] == "Ytsaurus":
+            spec = manifest["spec"] | {"updatePlan": [{"class": "Everything"}], "coreImage": specs.OLD}
+        else:
+            cluster.api.create(
+                f"{manifest['kind'].lower()}s", manifest | {"metadata": {"name": manifest["metadata"]["name"]}}
+            )
+    cluster.create(spec)
+    cells = cluster.cells()
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for_state("Running")
+    report = cluster.report()
+    assert (report["violations"], report["obstacle"], report["tablet_cells"]) == ([], None, cells)
+    assert cluster.record()["status"]["outcome"] == "Succeeded" and specs.OLD not in cluster.images()
