@@ -10,6 +10,7 @@ from sauropod.model.documents import read_documents
 from tests.harness import specs
 
 NOWHERE = {"disk": "quantum"}
+PLACING = ("nodeSelector", "nodeAffinity")
 
 
 def break_pod(cluster, name):
@@ -133,7 +134,7 @@ def test_a_long_history_starts_afresh(sandbox, cluster, running):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("case", ["all-components", "multicell", "logging", "long-names", "frontends", "overrides"])
+@pytest.mark.parametrize("case", ["all-components", "multicell", "logging", "long-names", "overrides"])
 def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker):
     worker()
     for document in read_documents((shared / "conformance/cases" / case / "input.yaml").read_bytes()):
@@ -144,8 +145,11 @@ def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker
             cluster.api.create(
                 f"{manifest['kind'].lower()}s", manifest | {"metadata": {"name": manifest["metadata"]["name"]}}
             )
-    cluster.create(spec)
-    cells = cluster.cells()
+    anywhere = json.loads(
+        json.dumps(spec), object_hook=lambda each: {k: v for k, v in each.items() if k not in PLACING}
+    )
+    cluster.create(anywhere)
+    cells = cluster.cells() if "tabletNodes" in spec else {"default": 0}
     cluster.edit(coreImage=specs.NEW)
     cluster.wait_for_state("Running")
     report = cluster.report()

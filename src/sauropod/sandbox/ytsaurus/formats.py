@@ -42,12 +42,12 @@ def _to_yson(node: Any) -> Any:
     value, attributes = split(node)
     match value:
         case dict():
-            value = {_to_yson(key): _to_yson(item) for key, item in value.items()}
+            value = {key: _to_yson(item) for key, item in value.items()}
         case list() | tuple():
             value = [_to_yson(item) for item in value]
         case str():
             value = value.encode(errors="surrogateescape")
-    return yson.to_yson_type(value, attributes=_to_yson(attributes)) if attributes else value
+    return yson.to_yson_type(value, attributes=_to_yson(attributes), encoding=None) if attributes else value
 
 
 def decode(data: bytes, data_format: Any) -> Any:
