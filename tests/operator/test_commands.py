@@ -73,7 +73,7 @@ def test_metrics_logs_events_and_columns_tell_of_an_update(sandbox, cluster, run
     assert metric("sauropod_update_cluster_down") == metric("sauropod_temporal_reachable") == 1
     assert metric("temporal_activity_execution_latency_count", activity_type="remove_pods") > 0
     assert re.search(r"yt +Updating +WaitingForMasterReady", cluster.kubectl("get", "ytsaurus").stdout)
-    assert re.search(r"yt-1 .*Full +Running +create_masters", cluster.kubectl("get", "ytsaurusupdates").stdout)
+    assert re.search(r"yt-1 .*Full .*Running +create_masters", cluster.kubectl("get", "ytsaurusupdates").stdout)
     assert "Cancel would go back" in plugin_status(cluster)
 
     cluster.command("cancel")

@@ -10,7 +10,7 @@ from sauropod.model.documents import read_documents
 from tests.harness import specs
 
 NOWHERE = {"disk": "quantum"}
-PLACING = ("nodeSelector", "nodeAffinity")
+PLACING = ("nodeSelector", "nodeAffinity", "hostAddresses", "hostNetwork")
 
 
 def break_pod(cluster, name):
@@ -68,7 +68,7 @@ def test_scaling_in_drains_before_claims_grow(cluster, running):
     nodes["locations"][0]["lowWatermark"] = "1Gi"  # so that the config does not follow the claim
     nodes["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] = "20Gi"
     cluster.edit(dataNodes=[nodes])
-    cluster.wait_for_state("UpdateBlocked")
+    cluster.wait_for_state("Running")
     events = [event for _, event in cluster.report()["timeline"]]
     assert events.index("decommission requested for dnd-3") < events.index("pod dnd-3 stopped")
     assert "20Gi" in json.dumps(cluster.api.get("statefulsets", "dnd")["spec"])

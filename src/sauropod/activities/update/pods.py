@@ -40,10 +40,8 @@ async def remove_pods(attempt: Attempt) -> Blocker | None:
     workloads = await concurrently(workload_for(attempt, target) for target in targets)
     await concurrently(attempt.writer.scale(workload, 0) for workload in workloads)
     awaited = _in_the_way(attempt, targets)
-    # Until something new has been started, a pod that will not go is of the very revision to go back to.
-    is_harmless = undoing and not {"create_masters", "create_pods"} & attempt.update.begun()
     going = {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited}
-    await _await_gone(attempt, going, Patience.GIVE_UP if is_harmless else Patience.ROLL_BACK)
+    await _await_gone(attempt, going, Patience.GIVE_UP if _never_left(attempt) else Patience.ROLL_BACK)
     return None
 
 
@@ -121,7 +119,7 @@ async def await_ready(
         if live is None or live["spec"]["replicas"] != attempt.journal.replicas[key]:
             await write(attempt, [target])  # someone has deleted or scaled it
             return Blocker(reason="WorkloadMissing", message=f"{key} is being restored", component=key)
-        if (blocker := workload_blocker(key, live, attempt.journal.needed[key], updated=True)) is None:
+        if not (blocker := workload_blocker(key, live, attempt.journal.needed[key], updated=not _never_left(attempt))):
             del left[key]
             return None
         if diagnose:
@@ -145,6 +143,12 @@ async def workload_for(attempt: Attempt, target: Target) -> Manifest:
 
 async def list_pods(attempt: Attempt, workload: Manifest, *, metadata_only: bool = False) -> list[Manifest]:
     return await attempt.kube.list("Pod", attempt.update.namespace, selector_of(workload), metadata_only=metadata_only)
+
+
+def _never_left(attempt: Attempt) -> bool:
+    """It goes back before it started anything new, so even a pod that will not go is of the right revision."""
+    starting = {"create_masters", "create_pods", "roll_masters", "roll_pods"}
+    return attempt.update.undoing and not starting & attempt.update.begun()
 
 
 def _in_the_way(attempt: Attempt, targets: Sequence[Target]) -> list[Target]:
