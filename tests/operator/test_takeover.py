@@ -1,6 +1,7 @@
 """From the upstream operator to Sauropod and back. Tests marked `upstream` run its binary; the others, a recording."""
 
 import contextlib
+import hashlib
 import json
 
 import pytest
@@ -13,6 +14,8 @@ from tests.harness.upstream import running_upstream
 pytestmark = pytest.mark.exclusive
 CRDS = "conformance/crds"
 HASH = "5e884898da28047151d0e56f8dc6292773603d0d6aabbdd62a11ef721d1542d8"
+USERS = {"yt-query-tracker-secret": "query_tracker", "yt-queue-agent-secret": "queue_agent"}
+"""Those that upstream creates itself, and not in a Job."""
 STAND_INS = {
     "command": ["bash", "-c", "upstream's own script"],
     "activeDeadlineSeconds": 3600,
@@ -80,6 +83,10 @@ def restore(cluster, case):
         manifest["metadata"]["ownerReferences"] = [owner | {"uid": resource["metadata"]["uid"]}]
         cluster.api.create(f"{manifest['kind'].lower()}s", filled(manifest))
     cluster.wait_for(lambda: cluster.report() and any(job["result"] == "succeeded" for job in cluster.report()["jobs"]))
+    for secret, user in USERS.items():
+        token = hashlib.sha256(f"{cluster.namespace}-{secret}".encode()).hexdigest()
+        cluster.yt("create", type="user", attributes={"name": user})
+        cluster.yt("create", type="map_node", path=f"//sys/cypress_tokens/{token}", attributes={"user": user})
     for bundle in {"sys", "default"} - set(cluster.yt("list", path="//sys/tablet_cell_bundles")):
         cluster.yt("create", type="tablet_cell_bundle", attributes={"name": bundle})
     for bundle in ("sys", "default"):
@@ -105,7 +112,7 @@ def adopt_update_and_release(cluster, worker):
     assert cluster.api.list("controllerrevisions", "sauropod.dev/component") == []
     assert "stay pending" in cluster.command("adopt", "--yes").stdout
     cluster.wait_for_condition("Ready")
-    assert "sauropod approve" in cluster.condition("ChangesPending")["message"]
+    assert "differ from what Sauropod renders" in cluster.condition("ChangesPending")["message"]
     assert settled(cluster) == before and cluster.updates() == []
     assert "cypress_tokens/" + HASH not in json.dumps(cluster.objects("configmaps"))
 

@@ -10,7 +10,7 @@ from sauropod.activities.update.attempt import Attempt, Patience, Probe, Restart
 from sauropod.model import controls, marks
 from sauropod.model.blocker import Blocker, stuck_terminating
 from sauropod.model.controls import Control
-from sauropod.model.manifests import annotation, dig, label, selector_of
+from sauropod.model.manifests import annotation, dig, selector_of
 from sauropod.model.plan import MASTER, STORAGE, Target
 from sauropod.model.planner import explain
 from sauropod.model.policy import Window
@@ -119,7 +119,7 @@ async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | Non
     checks = health.checks_for(attempt.plan, desired.inputs.spec, desired.components)
     checks = {name: check for name, check in checks.items() if name not in waived}
     failed = await health.failures(await attempt.yt(), checks) if checks else {}
-    if controls.PODS_CHECK not in waived and (stuck := _stuck_pod(attempt, assessment)):
+    if controls.PODS_CHECK not in waived and (stuck := await _stuck_pod(attempt, assessment)):
         failed[controls.PODS_CHECK] = stuck.message
     if not failed:
         return None
@@ -129,11 +129,12 @@ async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | Non
     return Blocker(reason=first, message=advice, next_command=attempt.command("approve", "--waive", first))
 
 
-def _stuck_pod(attempt: Attempt, assessment: Assessment) -> Blocker | None:
+async def _stuck_pod(attempt: Attempt, assessment: Assessment) -> Blocker | None:
     """Its workload could not be emptied."""
     workloads = (assessment.applied[target.component].workload for target in attempt.plan.targets)
-    selectors = {selector_of(workload) for workload in workloads if workload}
-    pods = (p for p in assessment.observed.pods if f"{marks.POD_SELECTOR}={label(p, marks.POD_SELECTOR)}" in selectors)
+    values = ",".join(selector_of(workload).partition("=")[2] for workload in workloads if workload)
+    selector = f"{marks.POD_SELECTOR} in ({values})"
+    pods = await attempt.kube.list("Pod", attempt.update.namespace, selector, metadata_only=True)
     return stuck_terminating(None, pods, utcnow())
 
 
