@@ -155,7 +155,9 @@ def test_upstream_hands_over_and_takes_back_with_no_restart(sandbox, cluster, ca
         cluster.create(case.spec, labels={})
         after = adopt_update_and_release(cluster, worker)
 
-        cluster.edit(extraPodLabels={})  # a new generation, so that `Running` is upstream's own word
+        cluster.edit(
+            updatePlan=[{"class": "Everything", "concurrency": 99}]
+        )  # a new generation, so that `Running` is upstream's own word
         cluster.wait_for_state("Running")
         cluster.wait_for_condition("UpdateIsPossible")
         cluster.stays(lambda: cluster.state == "Running", 10)
