@@ -4,6 +4,7 @@ FROM base AS build
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY src src
+COPY examples examples
 RUN python -m venv --without-pip /opt/sauropod \
     && python -m pip --python /opt/sauropod/bin/python install --no-cache-dir . \
     && rm -r /opt/sauropod/lib/python3.11/site-packages/sauropod/sandbox

@@ -1,22 +1,35 @@
-"""The package, installed outside the checkout."""
+"""The package as users get it: installed outside the checkout, in the image, and its demo."""
 
+import itertools
+import os
+import re
+import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 
 from tests.deploy.chart import ROOT
+from tests.harness import specs
+from tests.harness.sandbox import SAUROPOD, guard
+from tests.harness.worker import settings_for
 
-pytestmark = [pytest.mark.long, pytest.mark.exclusive]
 
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs(source, tmp_path):
-    def run(*command):
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+@pytest.fixture
+def run(tmp_path):
+    def run(*command, **options):
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
+    return run
+
+
+@pytest.mark.long
+@pytest.mark.exclusive
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs(source, run, tmp_path):
     run(sys.executable, "-m", "venv", "venv")
     url = f"git+{ROOT.as_uri()}"
     if source == "wheel":
@@ -25,3 +38,34 @@ def test_the_demo_runs(source, tmp_path):
     run("venv/bin/pip", "install", f"sauropod[sandbox] @ {url}")
     shown = run("venv/bin/sauropod", "demo")
     assert "Simulated:" in shown and "Temporal UI: http://127.0.0.1" in shown and "It saw no violation" in shown
+
+
+@pytest.mark.long
+def test_the_images_steps_give_a_worker_without_the_sandbox(run, tmp_path, cluster):
+    dockerfile, ignored = (ROOT / "Dockerfile").read_text(), (ROOT / ".dockerignore").read_text().split()
+    for name in (word for line in re.findall(r"^COPY ([^-].*) \S+$", dockerfile, re.M) for word in line.split()):
+        assert f"!{name}" in ignored
+        run("cp", "-a", ROOT / name, name)
+    steps = re.search(r"^RUN (.*?)\n\n", dockerfile, re.M | re.S)[1].replace("/opt/sauropod", str(tmp_path / "opt"))
+    run("sh", "-c", steps.replace("python -m", f"{sys.executable} -m").replace("python3.11", "python3.*"))
+    shutil.rmtree(tmp_path / "src")
+
+    names = ("KUBECONFIG", "TEMPORAL_ADDRESS", "SAUROPOD_YT_PROXY")
+    env = {name: cluster.sandbox.env[name] for name in names} | settings_for(cluster.namespace)
+    with guard() as processes:
+        processes.spawn([str(tmp_path / "opt/bin/sauropod"), "worker"], tmp_path / "log", env | {"USER": "sauropod"})
+        assert cluster.create(specs.small()).cells()
+
+
+@pytest.mark.exclusive
+def test_the_demo_takes_upstreams_sample_and_stays_up_on_request(shared):
+    command = [SAUROPOD, "demo", "--keep", "-f", shared / "conformance/cases/local/input.yaml"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        shown = "".join(itertools.takewhile(lambda line: "stays up" not in line, demo.stdout))
+        demo.send_signal(signal.SIGINT)
+        assert demo.wait(60) == 0 and re.search(r"done +[\d.]+ s  Recover tablet cells(.|\n)*Downtime: \d", shown)
+
+
+def test_the_shell_completes_commands(run):
+    words = {"_SAUROPOD_COMPLETE": "complete_bash", "COMP_WORDS": "sauropod re", "COMP_CWORD": "1"}
+    assert set(run(SAUROPOD, env=os.environ | words).split()) == {"render", "resume", "retry", "recover", "release"}

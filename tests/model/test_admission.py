@@ -73,6 +73,8 @@ ACCEPTED = [
 # The edits, and the only field that may be named; None stands for the path of the last edit.
 REFUSED = [
     ({"coreImage": None}, None),
+    ({"coreImage": "yt:1\n"}, None),
+    ({"dataNodes[0].image": "“yt:1”"}, None),
     ({"ui.image": None}, "uiImage"),
     ({"spyt": {}}, None),
     ({"primaryMasters": None}, None),

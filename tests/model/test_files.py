@@ -78,6 +78,12 @@ def test_however_it_is_saved_a_file_reads_the_same(data):
     assert (loaded.inputs.overrides, loaded.missing_overrides) == (config_map()["data"], None)
 
 
+def test_a_misspelt_kind_or_a_bad_annotation_is_refused():
+    assert refusal(dump(resource("a"), resource("b") | {"kind": "YTsaurus"})).startswith("kind: must be Ytsaurus")
+    annotated = {"metadata": {"name": "yt", "annotations": {"sauropod.dev/approval": "Manual"}}}
+    assert "neither 'manual' nor" in refusal(dump(resource() | annotated))
+
+
 def test_overrides_come_only_from_the_same_namespace():
     (loaded,) = load_resources(dump(CLUSTER, config_map("test")).encode())
     assert (loaded.inputs.overrides, loaded.missing_overrides) == ({}, "overrides")

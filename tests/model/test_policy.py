@@ -45,6 +45,11 @@ def test_windows(window, now, opening):
     assert (found and found.astimezone(UTC)) == utc(opening)
 
 
+def test_a_misspelt_annotation_is_refused():
+    with pytest.raises(SpecError, match=r"aproval\]: is unknown; did you mean sauropod.dev/approval\?"):
+        Policy.parse({"sauropod.dev/aproval": "manual"})
+
+
 def test_annotations_are_read_and_others_passed_over():
     assert Policy.parse({"example.com/owner": "me"}) == Policy()
     policy = Policy.parse(

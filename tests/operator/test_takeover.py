@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import random
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ import yaml
 from sauropod.model.documents import read_documents
 from tests.harness import Cluster, running_sandbox, specs
 from tests.harness.upstream import running_upstream
+from tests.operator.test_convergence import edited
 
 pytestmark = pytest.mark.exclusive
 CRDS = "conformance/crds"
@@ -26,7 +28,7 @@ STAND_INS = {
 """For what the recording leaves open."""
 
 
-@pytest.fixture(scope="module", params=["upstream-crd", pytest.param("our-crd", marks=pytest.mark.upstream)])
+@pytest.fixture(scope="module", params=["upstream-crd", "our-crd"])
 def sandbox(request, shared, tmp_path_factory):
     crds = tmp_path_factory.mktemp("crds")
     for file in (shared / CRDS).iterdir():
@@ -162,3 +164,19 @@ def test_upstream_hands_over_and_takes_back_with_no_restart(sandbox, cluster, ca
         cluster.wait_for_condition("UpdateIsPossible")
         cluster.stays(lambda: cluster.state == "Running", 10)
         assert settled(cluster) == after and cluster.report()["violations"] == []
+
+
+@pytest.mark.upstream
+def test_on_generated_specs_only_the_init_containers_differ_from_upstreams(sandbox):
+    for seed in range(4):
+        rng = random.Random(seed)
+        spec = edited(rng, edited(rng, edited(rng, specs.complete())))
+        with (
+            sandbox.namespace() as namespace,
+            contextlib.closing(Cluster(sandbox, namespace)) as cluster,
+            running_upstream(sandbox, namespace),
+        ):
+            settled(cluster.create(spec, labels={}))
+            shown = cluster.command("adopt", input="n\n", check=False).stdout.splitlines()
+        differences = [line for line in shown if line.startswith(("    ", "Note"))]
+        assert differences and [line for line in differences if "/initContainers/" not in line] == [], seed

@@ -12,7 +12,7 @@ from urllib.request import getproxies
 
 import aiohttp
 
-from sauropod.model import update
+from sauropod.model import marks, update
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import name_of
 from sauropod.model.rendered import Manifest
@@ -32,7 +32,7 @@ API: dict[str, tuple[str, str]] = {
     "Job": ("batch/v1", "jobs"),
     "CustomResourceDefinition": ("apiextensions.k8s.io/v1", "customresourcedefinitions"),
     "SelfSubjectAccessReview": ("authorization.k8s.io/v1", "selfsubjectaccessreviews"),
-    "Ytsaurus": ("cluster.ytsaurus.tech/v1", "ytsaurus"),
+    "Ytsaurus": (marks.API_VERSION, "ytsaurus"),
     update.KIND: (f"{update.GROUP}/{update.VERSION}", update.PLURAL),
 }
 """Each kind's API version and resource name."""

@@ -17,7 +17,6 @@ from sauropod.model.errors import UserError
 from sauropod.model.files import Resource
 from sauropod.model.manifests import dig
 from sauropod.model.plan import Plan
-from sauropod.model.policy import Policy
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import Update
 from sauropod.model.wire import Wire
@@ -52,7 +51,6 @@ class Preview(Wire):
 async def preview(context: Context, file: Resource) -> Preview:
     inputs, annotations = file.inputs, dig(file.manifest, "metadata", "annotations", default={})
     cluster = f"{inputs.namespace}/{inputs.name}"
-    Policy.parse(annotations)
     if (live := await context.kube.get("Ytsaurus", inputs.namespace, inputs.name)) is None:
         creating = f"the cluster is created: {', '.join(rendering_of(inputs).revisions)}"
         return Preview(

@@ -8,12 +8,13 @@ from sauropod.model.admission import check_spec, parse_spec
 from sauropod.model.admission.embedded import conform, unknown_field
 from sauropod.model.admission.names import DNS_LABEL
 from sauropod.model.documents import MAX_BYTES, Document, read_documents
+from sauropod.model.marks import API_VERSION
+from sauropod.model.policy import Policy
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.rendered import Inputs, Manifest
 
-__all__ = ["API_VERSION", "MAX_BYTES", "Resource", "load_resources"]
+__all__ = ["MAX_BYTES", "Resource", "load_resources"]
 
-API_VERSION = "cluster.ytsaurus.tech/v1"
 _TOP_LEVEL = ("apiVersion", "kind", "metadata", "spec", "status")
 
 
@@ -29,7 +30,7 @@ class Resource:
 def load_resources(data: bytes, namespace: str = "default", cluster_domain: str = "cluster.local") -> list[Resource]:
     """The admitted resources, at least one. `namespace` is for the documents that name none. Raises SpecError."""
     objects = list(_objects(read_documents(data)))
-    clusters = [each for each in objects if each.value["kind"] == "Ytsaurus"]
+    clusters = [each for each in objects if each.value["kind"].lower() == "ytsaurus"]
     if not clusters:
         kinds = ", ".join(sorted({each.value["kind"] for each in objects})[:10]) or "nothing"
         raise SpecError([Problem("", f"the file has no resource of kind Ytsaurus; it holds {kinds}")])
@@ -64,14 +65,16 @@ def _objects(documents: Iterable[Document]) -> Iterator[Document]:
 
 def _resource(manifest: Manifest, objects: list[Document], namespace: str, cluster_domain: str) -> Resource:
     problems = [unknown_field("", key, _TOP_LEVEL) for key in manifest if key not in _TOP_LEVEL]
-    if manifest.get("apiVersion") != API_VERSION:
-        problems.append(Problem("apiVersion", f"must be {API_VERSION}"))
+    for key, value in (("apiVersion", API_VERSION), ("kind", "Ytsaurus")):
+        if manifest.get(key) != value:
+            problems.append(Problem(key, f"must be {value}"))
     metadata = conform(manifest.get("metadata") or {}, "ObjectMeta", "metadata", problems)
     if problems:
         raise SpecError(problems)
     name, home = metadata.get("name", ""), metadata.get("namespace") or namespace
     if not DNS_LABEL.fullmatch(home):
         problems.append(Problem("metadata.namespace", f"{home!r} is not a valid namespace name"))
+    Policy.parse(metadata.get("annotations") or {})
     spec = parse_spec(manifest.get("spec"))
     problems += check_spec(name, spec)
     wanted = spec.config_overrides.name if spec.config_overrides else None

@@ -1,4 +1,6 @@
-"""The labels, annotations and finalizer that Sauropod reads and writes."""
+"""The API version, labels, annotations and finalizer that Sauropod reads and writes."""
+
+API_VERSION = "cluster.ytsaurus.tech/v1"
 
 OWNER = "ytsaurus.tech/operator-instance"
 OURS = "sauropod"

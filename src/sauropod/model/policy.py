@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 
 from sauropod.model import marks
+from sauropod.model.admission.embedded import suggestion
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.runbook import STEPS
 
@@ -73,7 +74,10 @@ class Policy:
 
     @classmethod
     def parse(cls, annotations: Mapping[str, str]) -> "Policy":
-        values, problems = {}, []
+        known, values = (*_ANNOTATIONS, marks.APPROVED_PLAN, marks.RETRIED), {}
+        # A misspelt one would silently turn a safeguard off.
+        unknown = (key for key in annotations if key.lower().startswith("sauropod.") and key not in known)
+        problems = [Problem(f"metadata.annotations[{key}]", "is unknown" + suggestion(key, known)) for key in unknown]
         for key, (name, read) in _ANNOTATIONS.items():
             try:
                 if key in annotations:

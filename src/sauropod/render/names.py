@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
+from sauropod.model import marks
 from sauropod.model.components import DEFAULT_GROUP, KINDS, Group, Kind, group_name
 from sauropod.model.rendered import Inputs
 
-COMPONENT_LABEL = "yt_component"
-CLUSTER_LABEL = "ytsaurus.tech/cluster-name"
 CONFIG_HASH_ANNOTATION = "ytsaurus.tech/config-hash"
 
 CONFIG_DIR = "/config"
@@ -144,7 +143,7 @@ class Names:
         return [f"{self.pod_host(index)}:{port or self.kind.rpc_port}" for index in range(count)]
 
     def selector(self) -> dict[str, str]:
-        return {COMPONENT_LABEL: f"{self.inputs.name}-{self.label}"}
+        return {marks.POD_SELECTOR: f"{self.inputs.name}-{self.label}"}
 
     def labels(self, *, job: bool = False) -> dict[str, str]:
         """The labels of its objects and pods. A Job's pods differ, so that no Service selects them."""
@@ -154,8 +153,8 @@ class Names:
             "app.kubernetes.io/component": self.label,
             "app.kubernetes.io/part-of": f"yt-{self.inputs.name}",
             "app.kubernetes.io/managed-by": "ytsaurus-k8s-operator",
-            CLUSTER_LABEL: self.inputs.name,
-            COMPONENT_LABEL: f"{self.inputs.name}-{self.label}{suffix}",
+            marks.CLUSTER: self.inputs.name,
+            marks.POD_SELECTOR: f"{self.inputs.name}-{self.label}{suffix}",
         }
 
 

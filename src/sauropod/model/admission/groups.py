@@ -42,10 +42,10 @@ _OPERATOR_VOLUMES = frozenset(
     | {"https-secret", "rpc-secret", "bus-secret", "bus-client-secret", "yql-agent-secret", "yql-agent-exec-secret"}
 )
 _CLAIM_NEEDS = ("spec.accessModes", "spec.resources.requests.storage")
-_MAX_PORT = 65535
+MAX_PORT = 65535
 _PORTS = ("monitoring_port", "http_port", "https_port", "http_node_port", "https_node_port", "node_port", "min_port")
 # Configs list some groups' pods one by one, so a slip of the finger in a count could exhaust the worker's memory.
-_HIGHEST = {"instance_count": 100_000, **dict.fromkeys(_PORTS, _MAX_PORT)}
+_HIGHEST = {"instance_count": 100_000, **dict.fromkeys(_PORTS, MAX_PORT)}
 LOOSELY_CHECKED = frozenset({"MasterCache", "KafkaProxy", "CypressProxy", "BundleController", "TabletBalancer"})
 """The upstream webhook skips these kinds' paths and TLS. A cluster that runs under it must stay admissible."""
 
@@ -89,8 +89,8 @@ def _numbers(path: str, pod: PodSpec) -> Iterator[Problem]:
     for attribute, highest in _HIGHEST.items():
         if not 0 <= (getattr(pod, attribute, None) or 0) <= highest:
             yield Problem(f"{path}.{json_name(attribute)}", f"must be between 0 and {highest}")
-    if isinstance(pod, TCPProxiesSpec) and not 0 <= pod.port_count <= _MAX_PORT + 1 - pod.min_port:
-        yield Problem(f"{path}.portCount", f"must give ports from minPort up to at most {_MAX_PORT}")
+    if isinstance(pod, TCPProxiesSpec) and not 0 <= pod.port_count <= MAX_PORT + 1 - pod.min_port:
+        yield Problem(f"{path}.portCount", f"must give ports from minPort up to at most {MAX_PORT}")
 
 
 def _locations(path: str, instance: InstanceSpec, needed: tuple[str, ...]) -> Iterator[Problem]:

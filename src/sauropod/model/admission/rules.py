@@ -1,5 +1,6 @@
 """Rules about the cluster as a whole: what needs what, master cells, and the update plan."""
 
+import re
 from collections.abc import Iterator
 
 from sauropod.model.admission.groups import check_choice, check_group, check_pod
@@ -34,7 +35,12 @@ def check_spec(name: str, spec: YtsaurusSpec) -> list[Problem]:
     problems = [*_top_level(spec), *_dependencies(found), *check_names(name, spec, found), *_cells(spec, found)]
     for group in found:
         problems += check_group(spec, group)
-    return [*problems, *check_security(spec, found), *_update_plan(spec)]
+    return [
+        *problems,
+        *check_security(spec, found),
+        *_update_plan(spec),
+        *_images("spec", spec.model_dump(by_alias=True)),
+    ]
 
 
 def _top_level(spec: YtsaurusSpec) -> Iterator[Problem]:
@@ -58,6 +64,18 @@ def _top_level(spec: YtsaurusSpec) -> Iterator[Problem]:
                 yield Problem("spec.requiresOperatorVersion", message)
         except ValueError as error:
             yield Problem("spec.requiresOperatorVersion", str(error))
+
+
+def _images(path: str, node: object) -> Iterator[Problem]:
+    """YAML's block styles end a value with a line break, and editors curl quotes."""
+    if isinstance(node, list):
+        for at, item in enumerate(node):
+            yield from _images(f"{path}[{at}]", item)
+    elif isinstance(node, dict) and not path.endswith(("Labels", "Annotations", "Selector")):
+        for key, value in node.items():
+            if isinstance(value, str) and key.endswith(("image", "Image")) and not re.fullmatch(r"[!-~]*", value):
+                yield Problem(f"{path}.{key}", f"{value!r} is no image: it holds white space or a non-ASCII character")
+            yield from _images(f"{path}.{key}", value)
 
 
 def _dependencies(found: list[Group]) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 """Services: the ones that give pods their names, the ones that Prometheus finds, and the balancers."""
 
+from sauropod.model.admission.groups import MAX_PORT
 from sauropod.model.components import Group
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.rendered import Inputs, Manifest
@@ -16,7 +17,6 @@ from sauropod.render.names import Names
 from sauropod.render.pods import first_given, metadata
 
 _METRICS_PORT = 10000
-_LAST_PORT = 65535
 
 
 def server_ports(inputs: Inputs, group: Group) -> dict[str, int]:
@@ -105,8 +105,8 @@ def _http_ports(spec: HTTPProxiesSpec, ports: dict[str, int]) -> list[Manifest]:
 
 def _tcp_ports(spec: TCPProxiesSpec, field_path: str) -> list[Manifest]:
     numbers = range(spec.min_port, spec.min_port + spec.port_count)
-    if not numbers or numbers[0] < 1 or numbers[-1] > _LAST_PORT:
-        message = f"with minPort, must give at least one port, and only ports from 1 to {_LAST_PORT}"
+    if not numbers or numbers[0] < 1 or numbers[-1] > MAX_PORT:
+        message = f"with minPort, must give at least one port, and only ports from 1 to {MAX_PORT}"
         raise SpecError([Problem(f"{field_path}.portCount", message)])
     on_nodes = spec.service_type == "NodePort"
     return [port(f"tcp-{number}", number, node_port=number if on_nodes else None) for number in numbers]

@@ -56,7 +56,9 @@ async def open_sandbox(folder: Path, bin_dir: Path | None = None, crds: Path | N
     try:
         from sauropod.sandbox import Sandbox, SandboxError
     except ModuleNotFoundError as error:
-        raise UserError(f"the sandbox needs {error.name}: pip install 'sauropod[sandbox]'") from error
+        raise UserError(
+            f"the sandbox needs {error.name}: install Sauropod with its extra, as in pip install '.[sandbox]'"
+        ) from error
 
     definitions = {crd["metadata"]["name"]: crd for crd in _our_crds() + (_read_crds(crds) if crds else [])}
     try:
