@@ -13,6 +13,8 @@ from tests.chaos.flows import FLOWS
 from tests.chaos.rig import Rig
 from tests.harness.sandbox import named_or_new_sandbox
 
+HEAD = "| Flow | Steps | Runs | Writes spoiled | Ended on the new spec | On the old | Failed |"
+
 
 def waves(steps, size):
     """Neighbouring steps go together, so that none is held for long."""
@@ -50,8 +52,7 @@ def main():
         for name in options.flow or FLOWS:
             with Rig(sandbox, FLOWS[name], options.clusters, folder, random.Random(options.seed)) as rig:
                 results[name] = list(sweep(rig, name, options))
-    print("| Flow | Steps | Runs | Writes spoiled | Ended on the new spec | On the old | Failed |")
-    print(*(row(name, runs) for name, runs in results.items()), sep="\n")
+            print(HEAD, *(row(*entry) for entry in results.items()), sep="\n", flush=True)
     print(f"Seed {options.seed}, {(time.monotonic() - started) / 60:.0f} minutes. The workers' logs are in {folder}.")
     return any(run.failure for runs in results.values() for run in runs)
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sauropod.model import marks
 from sauropod.model.problems import Problem
 from sauropod.model.rendered import Component, Manifest
 
