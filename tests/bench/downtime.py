@@ -1,5 +1,7 @@
 """How long users cannot write, and how soon the operator reacts."""
 
+import contextlib
+import itertools
 import time
 from collections import defaultdict
 from datetime import datetime
@@ -23,16 +25,18 @@ def when(text):
 
 
 def full_update(bench, delays):
-    """The operators take turns, each on a new cluster."""
+    """The operators take turns, each taking its own cluster through a series of reigns."""
     outcomes, reactions = defaultdict(list), []
-    for _ in range(bench.runs):
-        for operator in bench.operators:
-            with bench.running(bench.spec, operator) as (cluster, _):
-                cluster.set_delays(**delays)
-                outcomes[operator].append(outcome := update(cluster, coreImage=specs.NEW))
-                if operator == OURS:
-                    assert outcome.report["violations"] == []
-                    reactions.append(when(cluster.record()["status"]["steps"][0]["startedAt"]) - outcome.edited)
+    with contextlib.ExitStack() as stack:
+        clusters = {each: stack.enter_context(bench.running(bench.spec, each))[0] for each in bench.operators}
+        for run, (operator, cluster) in itertools.product(range(bench.runs), clusters.items()):
+            cluster.set_delays(**delays)
+            image = specs.image(f"stable-{25 + (run + 2) // 9}.{1 + (run + 2) % 9}.0")
+            outcomes[operator].append(outcome := update(cluster, coreImage=image))
+            if operator == OURS:
+                assert outcome.report["violations"] == []
+                reactions.append(when(cluster.record()["status"]["steps"][0]["startedAt"]) - outcome.edited)
+            time.sleep(1.5)
     for label, field in (("Downtime", "downtime"), ("Edit to Ready", "seconds")):
         values = {operator: [getattr(each, field) for each in runs] for operator, runs in outcomes.items()}
         ratio = [f"{median(values[OURS]) / median(values[UPSTREAM]):.2f}x upstream"] if UPSTREAM in values else []

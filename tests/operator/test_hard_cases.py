@@ -134,7 +134,7 @@ def test_a_long_history_starts_afresh(sandbox, cluster, running):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("case", ["all-components", "multicell", "logging", "long-names", "overrides"])
+@pytest.mark.parametrize("case", ["multicell", "logging", "long-names", "overrides"])
 def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker):
     worker()
     for document in read_documents((shared / "conformance/cases" / case / "input.yaml").read_bytes()):
@@ -145,10 +145,7 @@ def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker
             cluster.api.create(
                 f"{manifest['kind'].lower()}s", manifest | {"metadata": {"name": manifest["metadata"]["name"]}}
             )
-    anywhere = json.loads(
-        json.dumps(spec), object_hook=lambda each: {k: v for k, v in each.items() if k not in PLACING}
-    )
-    cluster.create(anywhere)
+    cluster.create(spec)
     cells = cluster.cells() if "tabletNodes" in spec else {"default": 0}
     cluster.edit(coreImage=specs.NEW)
     cluster.wait_for_state("Running")

@@ -61,7 +61,6 @@ _ADMIN_COMMANDS = {"build_master_snapshots", "build_snapshot", "master_exit_read
 """These take no mutation id, and their `retry` starts an endless loop on the server."""
 
 _UNSET: Any = object()
-_LOADING = threading.Lock()
 
 
 class YtFailure(UserError):
@@ -178,9 +177,8 @@ class _Proxy:
 
     def __init__(self, url: str, token: str, ca_bundle: str | None) -> None:
         self._url, self._token, self._ca_bundle = url.rstrip("/"), token, ca_bundle
-        self._threads = ThreadPoolExecutor(
-            _THREADS_PER_CLUSTER, thread_name_prefix="ytsaurus", initializer=_load_client
-        )
+        load_client()
+        self._threads = ThreadPoolExecutor(_THREADS_PER_CLUSTER, thread_name_prefix="ytsaurus")
         self._local = threading.local()
         self._commands: dict[str, Any] = {}
 
@@ -237,13 +235,12 @@ class _Proxy:
 _proxy = lru_cache(maxsize=256)(_Proxy)
 
 
-def _load_client() -> None:
-    """Imports the client, which is slow. One thread at a time, because its modules import each other."""
-    with _LOADING:
-        from yt.wrapper import http_helpers
+def load_client() -> None:
+    """Imports the client, which is slow. A worker does so first: beside running workflows, the import can fail."""
+    from yt.wrapper import http_helpers
 
-        http_helpers.lazy_import_requests()  # it does so itself only when it makes its own session
-        logging.getLogger("Yt").disabled = True  # it prints whole requests
+    http_helpers.lazy_import_requests()  # it does so itself only when it makes its own session
+    logging.getLogger("Yt").disabled = True  # it prints whole requests
 
 
 def _session(url: str, ca_bundle: str | None) -> Any:
