@@ -10,7 +10,6 @@ from sauropod.model.documents import read_documents
 from tests.harness import specs
 
 NOWHERE = {"disk": "quantum"}
-PLACING = ("nodeSelector", "nodeAffinity", "hostAddresses", "hostNetwork")
 
 
 def break_pod(cluster, name):

@@ -13,6 +13,7 @@ from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
 
 from sauropod.activities.rendering import rendering_of
 from sauropod.activities.update.steps import ACTIONS
+from sauropod.model.manifests import contains
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
 from sauropod.worker.engine import RUNNER, WORKFLOWS
@@ -61,7 +62,7 @@ async def test_changed_workflow_code_does_not_replay():
 def test_records_open_whole(recording):
     for stored in recording["records"]:
         update = Update.model_validate(stored)
-        assert update.manifest() == stored
+        assert contains(update.manifest(), stored)  # it may gain the defaults of newer fields
         assert {*update.plan.steps, *update.route} <= ACTIONS.keys()
 
 
