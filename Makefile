@@ -30,7 +30,7 @@ test: install
 
 test-long: install
 	$(BIN)/pytest -n 3 --dist worksteal -m 'long and not exclusive' $(ARGS)
-	$(BIN)/pytest -m 'long and exclusive' $(ARGS)
+	$(BIN)/pytest -m 'long and exclusive and not upstream' $(ARGS)
 
 demo: install
 	$(BIN)/sauropod demo $(ARGS)

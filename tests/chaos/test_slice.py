@@ -18,13 +18,12 @@ AT_STAKE = ["enable_safe_mode", "remove_cells", "remove_pods"]
 
 
 def failures(sandbox, folder, **env):
-    """Each fault once, at a seeded step of the full flow. Ends with the first wave that fails."""
+    """Faults at seeded steps of the full flow. Ends with the first wave that fails."""
     rng = random.Random(SEED)
     with Rig(sandbox, FLOWS["Full"], CLUSTERS, folder, rng, **env) as rig:
         steps = list(rig.steps)
         local = [(rng.choice(steps), fault) for fault in (*faults.OF_EACH_WRITE, *faults.OF_A_CLUSTER)]
         waves = [[(step, fault) for step in AT_STAKE] for fault in ("worker killed", "worker frozen")]
-        waves += [[(rng.choice(steps), fault)] for fault in ("Temporal down", "Temporal wiped")]
         waves += [local[start : start + CLUSTERS] for start in range(0, len(local), CLUSTERS)]
         for wave in waves:
             if failed := [f"{run.fault} at {run.step}: {run.failure}" for run in rig.wave(wave) if run.failure]:

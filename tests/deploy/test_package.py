@@ -57,6 +57,7 @@ def test_the_images_steps_give_a_worker_without_the_sandbox(run, tmp_path, clust
         assert cluster.create(specs.small()).cells()
 
 
+@pytest.mark.long
 @pytest.mark.exclusive
 def test_the_demo_takes_upstreams_sample_and_stays_up_on_request(shared):
     command = [SAUROPOD, "demo", "--keep", "-f", shared / "conformance/cases/local/input.yaml"]

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.deploy.chart import for_sandbox
 from tests.harness import specs
 
@@ -105,6 +107,7 @@ def granted(release, namespace):
     return {(g, r, v) for rule in rules for g in rule["apiGroups"] for r in rule["resources"] for v in rule["verbs"]}
 
 
+@pytest.mark.long
 def test_a_worker_uses_exactly_what_the_chart_grants(sandbox, release, cluster, worker):
     release.install(for_sandbox(sandbox, cluster.namespace) | {"historyLimit": 1})
     release.start_worker(worker)

@@ -28,7 +28,7 @@ STAND_INS = {
 """For what the recording leaves open."""
 
 
-@pytest.fixture(scope="module", params=["upstream-crd", "our-crd"])
+@pytest.fixture(scope="module", params=["upstream-crd", pytest.param("our-crd", marks=pytest.mark.long)])
 def sandbox(request, shared, tmp_path_factory):
     crds = tmp_path_factory.mktemp("crds")
     for file in (shared / CRDS).iterdir():
