@@ -37,7 +37,9 @@ def draw(outcomes, delays):
         for title, first, last, delay in PHASES:
             start = next(at for at, text in events if re.search(first, text))
             ends = [at for at, text in events if re.search(last, text)]
-            bar(title, start - delays.get(delay, 0), ends[0 if delay else -1], "#3f76b5")
+            took = delays.get(delay, 0)
+            start += took * (delay == "pod_stop")  # a server stops serving when its pod begins to stop
+            bar(title, start - took, start if delay else ends[-1], "#3f76b5")
         y += 10
     for second in range(0, int(WIDTH / scale) + 1, 5):
         parts.append(f'<text x="{LEFT + second * scale:.1f}" y="{y + 6}" text-anchor="middle">{second} s</text>')
