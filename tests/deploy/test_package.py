@@ -31,7 +31,7 @@ def run(tmp_path):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_runs(source, run, tmp_path):
     run(sys.executable, "-m", "venv", "venv")
-    url = f"git+{ROOT.as_uri()}"
+    url = "git+" + ROOT.as_uri().replace("file://", "file://localhost")  # older pips need a host
     if source == "wheel":
         run("venv/bin/pip", "wheel", "--no-deps", ROOT)
         url = next(tmp_path.glob("*.whl")).as_uri()
