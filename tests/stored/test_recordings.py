@@ -64,6 +64,7 @@ def test_records_open_whole(recording):
         update = Update.model_validate(stored)
         assert contains(update.manifest(), stored)  # it may gain the defaults of newer fields
         assert {*update.plan.steps, *update.route} <= ACTIONS.keys()
+        assert update.journal.needed.keys() == {target.component for target in update.plan.targets}
 
 
 def test_revisions_keep_their_names_and_can_be_rendered_again(recording):

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sauropod.model import marks, runbook
 from sauropod.model.blocker import Blocker
@@ -107,6 +107,11 @@ class Journal(Wire):
     batch: Batch | None = Field(None, description="The pods that a roll is replacing.")
     point_of_no_return: datetime | None = Field(None, description="When that point was passed.")
     images: dict[str, ImageFacts] = Field({}, description="What is known of images, carried from update to update.")
+
+    @model_validator(mode="after")
+    def _needs_all_unless_told(self) -> Self:
+        self.needed = self.replicas | self.needed
+        return self
 
 
 class Rollback(Wire):
