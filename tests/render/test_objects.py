@@ -216,6 +216,14 @@ def test_a_field_that_does_nothing_is_reported():
     ]
 
 
+def test_a_plan_entry_that_names_no_group_is_reported():
+    plan = [{"component": {"type": "RpcProxy", "name": name}} for name in ("default", "havy", "heavy")]
+    spec = inputs(EVERYTHING, rpcProxies=[server(), server(role="heavy")], updatePlan=plan).spec
+    assert [str(each) for each in inert_fields(spec)] == [
+        "spec.updatePlan[1].component.name: names no RpcProxy group; the spec has default, heavy"
+    ]
+
+
 def test_printed_objects_read_back_unchanged_and_hold_no_token():
     manifests = printable(render(EVERYTHING, podAnnotations={"a": "y", "b": "1e3", "c": "два \n\tслова"}))
     text = to_yaml(manifests).decode()

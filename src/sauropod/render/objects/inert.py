@@ -6,7 +6,7 @@ So they are rendered as upstream renders them, and reported.
 
 from collections.abc import Iterator
 
-from sauropod.model.components import Group, groups, locations_of
+from sauropod.model.components import DEFAULT_GROUP, Group, group_name, groups, locations_of
 from sauropod.model.problems import Problem
 from sauropod.model.spec import (
     ExecNodesSpec,
@@ -57,7 +57,17 @@ def inert_fields(spec: YtsaurusSpec) -> list[Problem]:
         found.append(Problem("spec.setHostnameAsFqdn", "has no effect on servers; set it on each group"))
     for group in groups(spec):
         found += [Problem(f"{group.field_path}.{path}", why) for path, why in _of_group(spec, group)]
-    return found
+    return [*found, *_misnamed_in_plan(spec)]
+
+
+def _misnamed_in_plan(spec: YtsaurusSpec) -> Iterator[Problem]:
+    """With a misspelt name, a later entry may restart in bulk the group that was meant to roll."""
+    for at, entry in enumerate(spec.update_plan):
+        if (wanted := entry.component) and wanted.name:
+            names = [group.group for group in groups(spec) if group.type == wanted.type]
+            if names and group_name(wanted.name) not in names:
+                why = f"names no {wanted.type} group; the spec has {', '.join(n or DEFAULT_GROUP for n in names)}"
+                yield Problem(f"spec.updatePlan[{at}].component.name", why)
 
 
 def _set(model: SpecModel | None, prefix: str, why: str, *attributes: str) -> _Found:
