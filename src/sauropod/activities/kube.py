@@ -39,7 +39,8 @@ API: dict[str, tuple[str, str]] = {
 
 _TIMEOUT = 20
 _PAGE = 500
-_CONNECTIONS = 100
+_CONNECTIONS = 50
+"""Each costs a third of a megabyte in TLS buffers."""
 _WATCH_SECONDS = 300
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 

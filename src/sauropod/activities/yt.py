@@ -15,7 +15,6 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
@@ -52,6 +51,7 @@ FENCE_SECONDS = 2.0
 _FENCE_ATTEMPTS = 5
 _THREADS_PER_CLUSTER = 8
 _CONNECT_SECONDS = 3.0
+_IDLE_SECONDS = 30
 _LIST_LIMIT = 1_000_000
 
 _CYPRESS_READS = {"get", "list", "exists"}
@@ -117,7 +117,7 @@ class Yt:
                 send_by = time.monotonic() + FENCE_SECONDS
                 await self._guard()
             try:
-                reply = await _proxy(self.url, self._token, self._ca_bundle).run(
+                reply = await _proxy((self.url, self._token, self._ca_bundle)).run(
                     command, params, value, timeout, send_by
                 )
             except _FenceExpired:
@@ -232,7 +232,17 @@ class _Proxy:
         return client
 
 
-_proxy = lru_cache(maxsize=256)(_Proxy)
+_Key = tuple[str, str, str | None]
+_proxies: dict[_Key, tuple[_Proxy, asyncio.TimerHandle]] = {}
+
+
+def _proxy(key: _Key) -> _Proxy:
+    """One that goes unused is dropped, and its threads end with it."""
+    proxy, expiry = _proxies.get(key) or (_Proxy(*key), None)
+    if expiry:
+        expiry.cancel()
+    _proxies[key] = proxy, asyncio.get_running_loop().call_later(_IDLE_SECONDS, _proxies.pop, key)
+    return proxy
 
 
 def load_client() -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import signal
 import socket
 from collections.abc import AsyncIterator
@@ -22,6 +23,7 @@ from sauropod.worker.watcher import WATCHED, Watcher
 
 log = structlog.get_logger()
 _SHUTDOWN_SECONDS = 10
+_TRIM_SECONDS = 20
 
 
 async def run(settings: Settings) -> None:
@@ -38,7 +40,8 @@ async def run(settings: Settings) -> None:
         watcher = Watcher(context, settings.scopes, dispatcher.wake)
         async with _health_server(settings, watcher, dispatcher, sdk_metrics):
             executing = asyncio.create_task(_execute(context, dispatcher, settings, runtime, stopping))
-            parts = [executing, *map(asyncio.create_task, (watcher.run(), _keep(watcher, dispatcher), stopping.wait()))]
+            beside = (watcher.run(), _keep(watcher, dispatcher), _return_memory(), stopping.wait())
+            parts = [executing, *map(asyncio.create_task, beside)]
             try:
                 done, _ = await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
                 stopping.set()
@@ -54,6 +57,14 @@ async def run(settings: Settings) -> None:
 async def _keep(watcher: Watcher, dispatcher: Dispatcher) -> None:
     await watcher.listed.wait()
     await dispatcher.keep(watcher.clusters)
+
+
+async def _return_memory() -> None:
+    """glibc keeps what a burst of updates has freed until it is asked for it."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)
+    while True:
+        await asyncio.sleep(_TRIM_SECONDS)
+        trim(0)
 
 
 async def _execute(

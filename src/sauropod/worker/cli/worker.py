@@ -15,5 +15,5 @@ def worker() -> None:
     load_client()
     # A full collection of all that is imported takes 0.1 s, which would now and then be a cluster's downtime.
     gc.freeze()
-    gc.set_threshold(10_000)
+    gc.set_threshold(10_000, 1, 1)
     asyncio.run(process.run(settings))
