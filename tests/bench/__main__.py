@@ -20,6 +20,7 @@ PARTS = (
     downtime.rolling,
     downtime.reaction,
     scale.large,
+    scale.large_roll,
     scale.many,
 )
 

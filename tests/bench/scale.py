@@ -15,12 +15,22 @@ WRITTEN = ("ytsaurus", "ytsaurusupdates", "statefulsets", "services", "configmap
 
 def large(bench):
     """A full update of one cluster, with no delays."""
+    _grown(bench, lambda _: {"coreImage": specs.NEW})
+
+
+def large_roll(bench):
+    """The same clusters, whose data nodes roll one at a time."""
+    plan = [{"component": {"type": "DataNode"}, "strategy": {"rollingUpdate": {}}}]
+    _grown(bench, lambda count: {"dataNodes": [specs.data_nodes(count, image=specs.PATCHED)], "updatePlan": plan})
+
+
+def _grown(bench, edit):
     row("Pods", "Edit to Ready", "Worker's processor time", "Worker's peak memory", "Events in the history")
     for pods in (100, 1000):
         with bench.running(specs.small(dataNodes=[specs.data_nodes(pods - 4)])) as (cluster, workers):
             (worker,) = workers.started
             before = cpu_seconds(worker)
-            outcome = update(cluster, coreImage=specs.NEW)
+            outcome = update(cluster, **edit(pods - 4))
             assert outcome.report["violations"] == [] and len(cluster.pods()) == pods
             described = cluster.temporal("workflow", "describe", "-w", cluster.update_workflow_id, "-o", "json")
             events = json.loads(described.stdout)["workflowExecutionInfo"]["historyLength"]

@@ -78,6 +78,7 @@ class Run:
         self.site.image, self.site.version = self.ended_on, self.version - (self.ended_on == self.old)
         self.cluster.apply(self.flow.spec(self.ended_on))
         self.cluster.wait_for_state("Running")
+        self.cluster.forget_history()
 
 
 def end_state(cluster, image):
@@ -131,13 +132,16 @@ class Rig:
         for run in runs:
             run.tap.held = False
 
-    def wave(self, cases):
-        """Runs up to `size` pairs of step and fault. A fault of the worker strikes them all, so it shares no wave."""
+    def wave(self, cases, nth=None):
+        """Runs up to `size` pairs of step and fault. A fault of the worker strikes them all, so it shares no wave.
+
+        The fault comes at the `nth` write of the step, or at a random one.
+        """
         self._replenish()
         runs = [Run(site, self.flow, *case) for site, case in zip(self._sites, cases, strict=False)]
         for run in runs:
             self._gateway.taps[run.cluster.namespace] = run.tap
-        nths = {run: self._rng.randint(1, self.steps.get(run.step, 1)) for run in runs}
+        nths = {run: nth or self._rng.randint(1, self.steps.get(run.step, 1)) for run in runs}
 
         def begin(run):
             run.start(nths[run])

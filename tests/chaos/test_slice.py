@@ -14,7 +14,9 @@ pytestmark = pytest.mark.exclusive
 SEED = int(os.environ.get("CHAOS_SEED", 1))
 CLUSTERS = 4
 AT_STAKE = ["enable_safe_mode", "remove_cells", "remove_pods"]
-"""Where a lost or stale worker has most to spoil."""
+"""Where a lost worker has most to forget."""
+ARMED = ["enable_safe_mode", "save_cells", "remove_pods"]
+"""Their second write journals what they are about to do, so a worker that freezes there thaws about to do it."""
 
 
 def failures(sandbox, folder, **env):
@@ -23,10 +25,13 @@ def failures(sandbox, folder, **env):
     with Rig(sandbox, FLOWS["Full"], CLUSTERS, folder, rng, **env) as rig:
         steps = list(rig.steps)
         local = [(rng.choice(steps), fault) for fault in (*faults.OF_EACH_WRITE, *faults.OF_A_CLUSTER)]
-        waves = [[(step, fault) for step in AT_STAKE] for fault in ("worker killed", "worker frozen")]
-        waves += [local[start : start + CLUSTERS] for start in range(0, len(local), CLUSTERS)]
+        waves = [
+            ([(step, "worker killed") for step in AT_STAKE], None),
+            ([(step, "worker frozen") for step in ARMED], 2),
+        ]
+        waves += [(local[start : start + CLUSTERS], None) for start in range(0, len(local), CLUSTERS)]
         for wave in waves:
-            if failed := [f"{run.fault} at {run.step}: {run.failure}" for run in rig.wave(wave) if run.failure]:
+            if failed := [f"{run.fault} at {run.step}: {run.failure}" for run in rig.wave(*wave) if run.failure]:
                 return failed
     return []
 
