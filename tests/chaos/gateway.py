@@ -84,7 +84,7 @@ def _parameters(request):
 def _is_write(request):
     if request.path.startswith("/proxy/"):
         return request.method != "GET" and request.path.rpartition("/")[2] not in _YT_READS
-    return request.method != "GET"
+    return request.method != "GET" and "dryRun" not in request.query
 
 
 class Gateway:

@@ -1,5 +1,7 @@
 """Strategies other than bulk."""
 
+import shlex
+
 from tests.harness import specs
 
 
@@ -13,6 +15,14 @@ def events(cluster, since=0):
 
 def stopped(cluster, since=0):
     return [event.split()[1] for event in events(cluster, since) if event.startswith("pod ") and "stop" in event]
+
+
+def untouched(cluster, component):
+    return len(cluster.pod_uids()[component] & cluster.first_pods[component])
+
+
+def three_masters(**fields):
+    return specs.rolling()["primaryMasters"] | fields
 
 
 def test_everything_rolls_within_a_reign_and_a_new_reign_takes_the_full_flow(cluster, running):
@@ -59,7 +69,7 @@ def test_a_bad_batch_stops_the_roll_and_is_rolled_back(cluster, running):
     assert (list(batch["pods"]), batch["reason"], batch["retries"]) == (["hp-2"], "Starting", 0)
     cluster.wait_for_state("UpdateBlocked")
     assert cluster.images() == {specs.OLD} and cluster.report()["downtime_seconds"] == 0
-    assert len(cluster.pod_uids()["http-proxy"] & cluster.first_pods["http-proxy"]) == 2
+    assert untouched(cluster, "http-proxy") == 2
     cluster.assert_serves(specs.OLD, cluster.first_cells)
 
 
@@ -69,15 +79,19 @@ def test_a_roll_honours_budgets_and_pre_checks_and_pauses_and_cancels_between_ba
     cluster.api.create("poddisruptionbudgets", {"metadata": {"name": "data"}, "spec": budget})
     cluster.edit(dataNodes=[specs.data_nodes(3, image=specs.PATCHED)])
     cluster.wait_for_blocker("a disruption budget does not let dnd-2 go")
-    assert cluster.images("data-node") == {specs.OLD}
+    assert cluster.report()["maintenance_requests"] == []
 
     cluster.configure(unsafely_placed_chunks=5)
-    cluster.api.patch("poddisruptionbudgets", "data", {"spec": {"minAvailable": 2}})
     cluster.wait_for_blocker("DataNodePreCheck")
+    cluster.api.patch("poddisruptionbudgets", "data", {"spec": {"minAvailable": 2}})
+    cluster.stays(lambda: untouched(cluster, "data-node") == 3, 1)
+
+    cluster.configure(unsafely_placed_chunks=0, isolated_images=[specs.PATCHED])
+    cluster.wait_for_blocker("dnd-2 is ready, but has not registered")
     cluster.command("pause")
+    cluster.configure(isolated_images=[])
     cluster.wait_for_blocker("paused")
-    cluster.configure(unsafely_placed_chunks=0)
-    cluster.stays(lambda: len(cluster.pod_uids()["data-node"] & cluster.first_pods["data-node"]) == 2, 2)
+    cluster.stays(lambda: untouched(cluster, "data-node") == 2, 1)
 
     cluster.command("cancel")
     cluster.wait_for_state("UpdateBlocked")
@@ -111,3 +125,122 @@ def test_on_delete_waits_for_the_user(cluster, running):
     cluster.api.delete("pods", "ds-0")
     cluster.wait_for_state("Running")
     assert cluster.images("discovery") == {specs.PATCHED}
+
+
+def test_a_node_that_looks_online_holds_the_roll_across_a_restart_until_it_registers(cluster, running, worker):
+    first = running(specs.small(dataNodes=[specs.data_nodes(3)], updatePlan=plan("DataNode")))
+    cluster.configure(isolated_images=[specs.PATCHED])
+    cluster.edit(dataNodes=[specs.data_nodes(3, image=specs.PATCHED)])
+    cluster.wait_for_blocker("dnd-2 is ready, but has not registered")
+    first.stop()
+    worker()
+    cluster.wait_for(lambda: cluster.record()["status"]["journal"]["batch"]["retries"] == 1)
+    cluster.stays(lambda: untouched(cluster, "data-node") == 2 and cluster.report()["maintenance_requests"], 2)
+
+    cluster.command("cancel")
+    cluster.wait_for_state("UpdateBlocked")
+    assert untouched(cluster, "data-node") == 2
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+
+def test_a_master_that_is_ready_but_never_joins_is_taken_back(cluster, running):
+    running(specs.small(primaryMasters=three_masters(), updatePlan=plan("Master")), deadlines="roll_masters=8s")
+    cluster.configure(isolated_images=[specs.PATCHED])
+    cluster.edit(primaryMasters=three_masters(image=specs.PATCHED))
+    cluster.wait_for_blocker("has 2 of 3 peers active")
+    cluster.wait_for_state("UpdateBlocked")
+    assert untouched(cluster, "master") == 2 and cluster.report()["downtime_seconds"] == 0
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+
+def test_tablet_nodes_go_back_although_their_cells_are_sick(cluster, running):
+    running(specs.small(tabletNodes=[{"instanceCount": 2}], updatePlan=plan("TabletNode")))
+    cluster.configure(isolated_images=[specs.PATCHED])
+    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}])
+    cluster.wait_for_blocker("has not registered")
+    cluster.configure(isolated_images=[], unhealthy_bundles=["default"])
+    cluster.wait_for_blocker("tablet cells are moving")
+    cluster.command("cancel")
+    cluster.wait_for(lambda: cluster.images("tablet-node") == {specs.OLD})
+    cluster.configure(unhealthy_bundles=[])
+    cluster.wait_for_state("UpdateBlocked")
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+
+def test_a_tablet_node_keeps_its_cells_while_no_other_can_take_them(cluster, running):
+    running(specs.small(tabletNodes=[{"instanceCount": 2}], updatePlan=plan("TabletNode")))
+    node = min(cluster.yt("list", path="//sys/tablet_nodes"))
+    cluster.yt("add_maintenance", component="cluster_node", address=node, type="disable_tablet_cells", comment="mine")
+    cluster.wait_for(lambda: cluster.report()["serving"])
+    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}])
+    cluster.wait_for_blocker("no other tablet node is online")
+    assert cluster.report()["serving"] and untouched(cluster, "tablet-node") == 1
+    cluster.yt("remove_maintenance", component="cluster_node", address=node, mine=True)
+    cluster.wait_for_state("Running")
+    assert cluster.report()["violations"] == []
+
+
+def test_batches_shrink_to_what_a_budget_allows(cluster, running):
+    proxies = {"instanceCount": 4, "minReadyInstanceCount": 1, "role": "default"}
+    running(specs.small(rpcProxies=[proxies], updatePlan=plan("RpcProxy")))
+    budget = {"selector": {"matchLabels": {"yt_component": "yt-yt-rpc-proxy"}}, "minAvailable": 3}
+    cluster.api.create("poddisruptionbudgets", {"metadata": {"name": "rpc"}, "spec": budget})
+    records = cluster.api.record("ytsaurusupdates")
+    cluster.edit(rpcProxies=[proxies | {"image": specs.PATCHED}])
+    cluster.wait_for_state("Running")
+    batches = [each.get("status", {}).get("journal", {}).get("batch", {}) for each in records.objects]
+    assert {len(batch["pods"]) for batch in batches if batch.get("reason") == "Starting"} == {1}
+    assert {f"ban requested for rp-{n}" for n in range(4)} <= set(events(cluster))
+    assert cluster.images("rpc-proxy") == {specs.PATCHED} and cluster.report()["maintenance_requests"] == []
+
+
+def test_batches_shrink_around_a_pod_that_is_down(cluster, running):
+    proxies = {"instanceCount": 4, "minReadyInstanceCount": 2, "role": "default"}
+    running(specs.small(httpProxies=[proxies], updatePlan=plan("HttpProxy")))
+    address = max(cluster.yt("list", path="//sys/http_proxies"))
+    cluster.yt("add_maintenance", component="http_proxy", address=address, type="ban", comment="mine")
+    cluster.wait_for(lambda: cluster.api.get("statefulsets", "hp")["status"]["readyReplicas"] == 3)
+    cluster.edit(httpProxies=[proxies | {"image": specs.PATCHED}])
+    cluster.wait_for(lambda: cluster.updates() and cluster.record()["status"].get("outcome") == "Succeeded")
+    assert cluster.images("http-proxy") == {specs.PATCHED} and cluster.report()["downtime_seconds"] == 0
+
+
+def test_the_way_back_leaves_alone_what_the_roll_never_reached(cluster, running):
+    def groups(**fields):
+        return [specs.data_nodes(2, name=name, **fields) for name in "ab"]
+
+    running(specs.small(dataNodes=groups(), updatePlan=plan("DataNode")))
+    cluster.configure(isolated_images=[specs.PATCHED])
+    cluster.edit(dataNodes=groups(image=specs.PATCHED))
+    cluster.wait_for_blocker("dnd-a-1 is ready, but has not registered")
+    generation = cluster.api.get("statefulsets", "dnd-b")["metadata"]["generation"]
+    cluster.command("cancel")
+    cluster.wait_for_state("UpdateBlocked")
+    assert cluster.api.get("statefulsets", "dnd-b")["metadata"]["generation"] == generation
+
+
+def test_on_delete_names_a_safe_order_for_masters_and_tablet_nodes(cluster, running):
+    on_delete = [{"component": {"type": type}, "strategy": {"onDelete": {}}} for type in ("Master", "TabletNode")]
+    running(specs.small(primaryMasters=three_masters(), tabletNodes=[{"instanceCount": 2}], updatePlan=on_delete))
+    leader = cluster.report()["masters"][0]["leader"].partition(".")[0]
+    cluster.edit(
+        primaryMasters=three_masters(image=specs.PATCHED), tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}]
+    )
+    done = []
+
+    def next_command():
+        blocker = cluster.record()["status"].get("blocker", {}) if cluster.updates() else {}
+        words = shlex.split(blocker["nextCommand"]) if blocker.get("reason") == "AwaitingDeletion" else None
+        return words not in done and words
+
+    while len([words for words in done if words[0] == "kubectl"]) < 5:
+        done.append(words := cluster.wait_for(next_command))
+        if words[0] == "kubectl":
+            cluster.kubectl(*words[1:])
+        else:
+            cluster.yt(
+                "add_maintenance", **{key[2:]: value for key, value in zip(words[2::2], words[3::2], strict=True)}
+            )
+    cluster.wait_for(lambda: cluster.record()["status"].get("outcome") == "Succeeded")
+    assert done[2][-1] == leader and done[-2][:2] == ["yt", "add-maintenance"]
+    assert cluster.report()["violations"] == []

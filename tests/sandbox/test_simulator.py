@@ -256,6 +256,15 @@ def test_instance_lists_follow_pods_and_a_pending_restart_stays_online(cluster):
     assert yt.get(state) == "offline"
 
 
+def test_registration_ends_a_pending_restart(cluster):
+    yt, node = cluster.client(), f"//sys/data_nodes/{address('dnd-0')}"
+    before = yt.get(f"{node}/@register_time")
+    yt.add_maintenance("cluster_node", address("dnd-0"), "pending_restart", "roll")
+    cluster.stop("dnd-0")
+    cluster.start("dnd-0")
+    assert not yt.get(f"{node}/@pending_restart") and yt.get(f"{node}/@register_time") > before
+
+
 def test_conditions_from_outside(cluster):
     yt = cluster.client()
     cluster.configure(lost_vital_chunks=7, failing_jobs=["op-archive"])

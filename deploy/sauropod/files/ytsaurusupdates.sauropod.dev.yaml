@@ -575,6 +575,12 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                      registered:
+                        description: When the node of each had last registered, if it was online.
+                        type: object
+                        default: {}
+                        additionalProperties:
+                          type: string
                       reason:
                         description: Draining, Evicting or Starting.
                         type: string

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 from urllib.parse import quote
 from urllib.request import getproxies
@@ -155,15 +156,22 @@ class Kube:
         options = {"propagationPolicy": propagation, "preconditions": {"uid": live["metadata"]["uid"]}}
         await self._unless_gone(self._write("DELETE", *_place(live), body=options))
 
-    async def evict(self, pod: Manifest) -> None:
-        """Like `delete`, but a disruption budget may refuse it with 429."""
+    async def evict(self, pod: Manifest, *, dry_run: bool = False) -> bool:
+        """Like `delete`, but gives False if a disruption budget refuses it."""
         eviction = {
             "apiVersion": "policy/v1",
             "kind": "Eviction",
             "metadata": {"name": name_of(pod), "namespace": pod["metadata"]["namespace"]},
             "deleteOptions": {"preconditions": {"uid": pod["metadata"]["uid"]}},
         }
-        await self._unless_gone(self._write("POST", *_place(pod), subresource="eviction", body=eviction))
+        send = partial(self._json, query={"dryRun": "All"}) if dry_run else self._write
+        try:
+            await self._unless_gone(send("POST", *_place(pod), subresource="eviction", body=eviction))
+        except KubeError as error:
+            if error.status != 429:
+                raise
+            return False
+        return True
 
     @staticmethod
     async def _unless_gone(request: Awaitable[Manifest]) -> None:

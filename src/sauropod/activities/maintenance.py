@@ -36,6 +36,7 @@ class Server:
     requests: Mapping[str, str]
     """The id and type of each request of ours."""
     cells: int
+    is_online: bool
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,27 @@ class Fleet:
         if self.type not in _COMPONENTS:
             return []
         slots = ["tablet_slots"] if self.type == TABLET_NODE else []
-        listed = await self.yt.list_with(self._path, ["annotations", "rack", "maintenance_requests", *slots])
+        listed = await self.yt.list_with(self._path, ["annotations", "rack", "state", "maintenance_requests", *slots])
         found = (_server(address, attributes) for address, attributes in listed.items())
         return [server for server in found if pods is None or server.pod in pods]
+
+    async def registrations(self, servers: Collection[Server]) -> dict[str, str]:
+        """When the nodes that are online last registered, by pod."""
+
+        async def read(server: Server) -> str:
+            node = f"{self._path}/{server.address}"
+            # In this order, a node that registers between the two reads is not taken for online since then.
+            at = await self.yt.get(f"{node}/@register_time", default="")
+            return str(at) if await self.yt.get(f"{node}/@state", default=None) == "online" else ""
+
+        nodes = [server for server in servers if self.type not in PROXIES]
+        times = zip(await concurrently(map(read, nodes)), (node.pod for node in nodes), strict=True)
+        return {pod: at for at, pod in sorted(times) if at}
 
     async def drain(self, component: str, servers: Collection[Server], purpose: Purpose) -> Blocker | None:
         if (request := purpose.value.get(self.type)) is None:
             return None
-        moves_cells = bool(servers) and self.type == TABLET_NODE and purpose is Purpose.REMOVE
+        moves_cells = bool(servers) and self.type == TABLET_NODE and purpose is not Purpose.SHUT_DOWN
         if moves_cells and not await self._has_others(servers):
             message = "no other tablet node is online to take the cells"
             return Blocker(reason="CellsHomeless", message=message, component=component)
@@ -69,7 +83,7 @@ class Fleet:
         if busy := [load for load in loads if load]:
             more = f", and {len(busy) - 1} more servers are draining" if busy[1:] else ""
             return Blocker(reason="Draining", message=busy[0] + more, component=component)
-        return await unsettled_cells(self.yt, component) if moves_cells else None
+        return await unsettled_cells(self.yt, component) if moves_cells and purpose is Purpose.REMOVE else None
 
     async def _has_others(self, servers: Collection[Server]) -> bool:
         listed = await self.yt.list_with(self._path, ["state", "disable_tablet_cells"])
@@ -125,7 +139,8 @@ def _server(address: str, attributes: Mapping[str, Any]) -> Server:
     # With host networking, the address is the Kubernetes node's.
     pod = dig(attributes, "annotations", "k8s_pod_name") or pod_at(address)
     requests = _ours(attributes.get("maintenance_requests") or {})
-    return Server(address, pod, attributes.get("rack"), requests, _cells(attributes.get("tablet_slots") or []))
+    cells = _cells(attributes.get("tablet_slots") or [])
+    return Server(address, pod, attributes.get("rack"), requests, cells, attributes.get("state", "online") == "online")
 
 
 def _ours(requests: Mapping[str, Any]) -> dict[str, str]:

@@ -85,6 +85,7 @@ class Snapshot(Wire):
 class Batch(Wire):
     component: str = Field(description="The component being rolled.")
     pods: dict[str, str] = Field(description="The name and uid of each pod being replaced.")
+    registered: dict[str, str] = Field({}, description="When the node of each had last registered, if it was online.")
     reason: str = Field(description="Draining, Evicting or Starting.")
     since: datetime = Field(description="When it came to that.")
     retries: int = Field(0, description="How often the step was started again meanwhile.")

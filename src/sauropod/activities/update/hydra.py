@@ -22,6 +22,10 @@ class Peer:
     def is_active(self) -> bool:
         return bool(self.hydra.get("active")) and self.hydra.get("state") in ("leading", "following")
 
+    @property
+    def is_voting(self) -> bool:
+        return bool(self.hydra.get("voting", True))
+
     def has_snapshot(self, snapshot_id: int) -> bool:
         """`last_snapshot_read_only` alone may describe an earlier update's snapshot."""
         facts = map(self.hydra.get, ("read_only", "last_snapshot_read_only", "last_snapshot_id"))
@@ -44,6 +48,11 @@ class Cell:
     @property
     def leader(self) -> Peer | None:
         return next((peer for peer in self.peers if peer.is_active and peer.hydra["state"] == "leading"), None)
+
+    @property
+    def has_quorum(self) -> bool:
+        voters = [peer for peer in self.peers if peer.is_voting]
+        return 2 * sum(peer.is_active for peer in voters) > len(voters)
 
     @property
     def is_read_only(self) -> bool:

@@ -102,16 +102,33 @@ def _runs(attempt: Attempt, jobs: list[Manifest], probed: Collection[str], limit
             failure = worst([*(_pull_failure(pods[name]) for name in left if name in pods), *map(_refused, podless)])
             return failure or Blocker(reason="PullingImages", message=message)
         facts = dict(attempt.journal.images)
-        for name in wanted:
-            said = {each["name"]: dig(each, "state", "terminated", "message") for each in _containers(pods[name])}
-            for container in pods[name]["spec"]["containers"]:
-                image = container["image"]
-                if image in probed and facts.get(image, reigns.ImageFacts()).reign is None:
-                    facts[image] = reigns.parse_probe(said.get(container["name"]) or "")
+        outputs = {name: _outputs(pods[name]) for name in wanted}
+        for image, said in (entry for each in outputs.values() for entry in each.items()):
+            if image in probed and said is not None and facts.get(image, reigns.ImageFacts()).reign is None:
+                facts[image] = reigns.parse_probe(said)
+        unread = {image for image in probed if not facts.get(image, reigns.ImageFacts()).probed}
+        if again := [name for name in wanted if unread & outputs[name].keys()]:
+            await concurrently(kube.delete(started[name]) for name in again if name in started)
+            return _turned_away(pods[again[0]])
         await attempt.note(images=facts)
         return None
 
     return probe
+
+
+def _outputs(pod: Manifest) -> dict[str, str | None]:
+    """What each image's container said; None if it never ran."""
+    ends = {each["name"]: dig(each, "state", "terminated", default={}) for each in _containers(pod)}
+    ran = {name: end for name, end in ends.items() if end and end.get("reason") != "ContainerStatusUnknown"}
+    said = {name: end.get("message", "") for name, end in ran.items()}
+    return {container["image"]: said.get(container["name"]) for container in pod["spec"]["containers"]}
+
+
+def _turned_away(pod: Manifest) -> Blocker:
+    why = dig(pod, "status", "message") or dig(pod, "status", "reason", default="no reason given")
+    node = dig(pod, "spec", "nodeName")
+    message = f"node {node} did not run the pod that reads an image's reign: {why}"
+    return Blocker(reason="JobFailed", message=message, failing=True, next_command=f"kubectl describe node {node}")
 
 
 def _containers(pod: Manifest) -> list[Manifest]:

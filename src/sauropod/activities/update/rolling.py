@@ -4,23 +4,21 @@ The StatefulSet is switched to OnDelete, so the order is ours and a disruption b
 roll stands is read from the pods, so the same code resumes it after a crash and takes it back after a cancel.
 """
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from sauropod.activities.assessment import PRIMARY_MASTERS
 from sauropod.activities.context import concurrently
-from sauropod.activities.kube import KubeError
-from sauropod.activities.maintenance import PROXIES, Fleet, Purpose, Server
-from sauropod.activities.rendering import inputs_of
-from sauropod.activities.tablet_cells import unsettled_cells
-from sauropod.activities.update import health, hydra, pods
+from sauropod.activities.maintenance import PROXIES, Purpose, Server
+from sauropod.activities.update import pods
 from sauropod.activities.update.attempt import Attempt, Patience, Probe
-from sauropod.model import controls, deadlines, marks
-from sauropod.model.blocker import Blocker, diagnosed, is_observed, is_ready, workload_blocker
-from sauropod.model.components import KINDS
-from sauropod.model.manifests import dig, is_deleting, label, name_of
-from sauropod.model.plan import DATA_NODE, MASTER, TABLET_NODE, Strategy, Target
+from sauropod.activities.update.on_delete import deleted_by_hand
+from sauropod.activities.update.rolled_group import Group, uid_of
+from sauropod.model import deadlines
+from sauropod.model.blocker import Blocker, is_ready, stuck_terminating
+from sauropod.model.manifests import dig, name_of
+from sauropod.model.plan import DATA_NODE, EXEC_NODE, MASTER, TABLET_NODE, Strategy, Target
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS
 from sauropod.model.update import Batch, Update
@@ -28,198 +26,182 @@ from sauropod.model.wire import utcnow
 
 _RACKS_FOR_REPLICAS = 3
 """With fewer racks, one may hold most of a chunk's replicas."""
+_SLOW_TO_DRAIN = (MASTER, EXEC_NODE, TABLET_NODE)
+"""These can pause while they drain, and are checked again afterwards. The others are only flagged."""
+_REFUSAL_SECONDS = 2
 
 
 async def roll(attempt: Attempt) -> None:
     targets = STEPS[attempt.step].concerns(attempt.plan)
     for target in reversed(targets) if attempt.update.undoing else targets:
         workload = await pods.workload_for(attempt, target)
-        if workload["kind"] == "StatefulSet":
+        must_move = not attempt.update.undoing or await _was_reached(attempt, target, workload)
+        if must_move and workload["kind"] == "StatefulSet":
             await pods.write(attempt, [target], on_delete=True)
-            await _Roll(attempt, target, workload).run()
+            group = Group(attempt, target, workload)
+            if target.strategy is Strategy.ON_DELETE:
+                await attempt.until(partial(deleted_by_hand, attempt, group), Patience.STALL)
+            else:
+                await _Roll(attempt, group).run()
         # A Deployment rolls itself. A StatefulSet gets its usual strategy back, with no pod left to restart.
         await pods.write(attempt, [target])
-        await pods.await_ready(attempt, [target])
+        if must_move:
+            await pods.await_ready(attempt, [target])
+
+
+async def _was_reached(attempt: Attempt, target: Target, workload: Manifest) -> bool:
+    if (await attempt.revisions.index()).applied[target.component] != target.previous:
+        return True
+    return bool(dig(await attempt.writer.read(workload), "spec", "updateStrategy", "type") == "OnDelete")
 
 
 class _Roll:
-    def __init__(self, attempt: Attempt, target: Target, workload: Manifest) -> None:
-        self._attempt, self._target, self._workload = attempt, target, workload
-        self._key, self._type = target.component, target.type
-        self._replicas = attempt.journal.replicas[target.component]
-        self._needed = attempt.journal.needed[target.component]
-        self._old: list[Manifest] = []
-        self._new: list[Manifest] = []
+    def __init__(self, attempt: Attempt, group: Group) -> None:
+        self._attempt, self._group, self._type = attempt, group, group.type
+        self._size = min(group.target.batch, max(1, group.replicas - 1))
+        self._servers: dict[str, list[Server]] = {}
+        self._refusal: Blocker | None = None
 
     async def run(self) -> None:
-        attempt = self._attempt
-        if self._target.strategy is Strategy.ON_DELETE:
-            return await attempt.until(self._deleted_by_hand, Patience.STALL)
         while True:
-            await attempt.until(self._settled)
-            if not self._old:
-                return await attempt.save(partial(self._journal, None, ""))
-            for batch, servers in await self._batches():
-                await self._replace(batch, servers)
-
-    async def _look(self) -> Blocker | None:
-        """Sorts the pods into old and new, and gives what keeps the group from being whole."""
-        live = await self._attempt.writer.read(self._workload)
-        if live is None:
-            await pods.write(self._attempt, [self._target], on_delete=True)
-        if live is None or not is_observed(live):
-            self._old = self._new = []
-            return self._waiting("its StatefulSet is being updated")
-        found, current = await pods.list_pods(self._attempt, live), live["status"]["updateRevision"]
-        self._new = [pod for pod in found if label(pod, "controller-revision-hash") == current]
-        self._old = [pod for pod in found if label(pod, "controller-revision-hash") != current]
-        ready = {name_of(pod) for pod in found if is_ready(pod)}
-        batch = self._attempt.journal.batch
-        awaited = set(batch.pods) if batch and batch.component == self._key else set()
-        whole = len(found) == self._replicas and not any(map(is_deleting, found))
-        if whole and len(ready) >= self._needed and awaited <= ready:
-            return None
-        return diagnosed(self._waiting(f"{len(ready)} of {self._replicas} pods are ready"), self._new)
-
-    async def _deleted_by_hand(self) -> Blocker | None:
-        if (blocker := await self._look()) or not self._old:
-            return blocker
-        command = f"kubectl delete pod -n {self._attempt.update.namespace} {name_of(self._old[-1])}"
-        message = f"{self._key} has {len(self._old)} old pods, which the onDelete strategy leaves to you"
-        return Blocker(reason="AwaitingDeletion", message=message, component=self._key, next_command=command)
+            await self._attempt.until(self._settled)
+            if not self._group.old:
+                return await self._journal([], "")
+            for queue in await self._queues():
+                while queue:
+                    size = await self._group.spare(min(self._size, len(queue)))
+                    del queue[: await self._replace(queue[:size])]
 
     async def _settled(self) -> Blocker | None:
-        blocker = await self._look()
-        # An old pod that is not ready serves no one, and may be the very one that a bad batch left.
-        if broken := [pod for pod in self._old if not is_ready(pod) and not is_deleting(pod)]:
+        group = self._group
+        blocker = await group.look()
+        if broken := await group.broken():
             await concurrently(map(self._attempt.kube.delete, broken))
-            return self._waiting("its unready pods are being replaced")
+            return group.waiting("its broken pods are being replaced")
+        blocker = blocker or await group.rejoined(group.new)
         # A banned proxy never gets ready, so its ban goes first.
         if self._type in Purpose.RESTART.value and (not blocker or (self._type in PROXIES and not blocker.failing)):
-            await (await self._fleet()).lift_all(set(map(name_of, self._new)))
-        return blocker or await self._recovered()
+            await (await group.fleet()).lift_all(set(map(name_of, group.new)))
+        return blocker or await group.recovered()
 
-    async def _batches(self) -> list[tuple[list[Manifest], list[Server]]]:
-        old = {name_of(pod): pod for pod in sorted(self._old, key=_ordinal, reverse=True)}
+    async def _queues(self) -> list[list[Manifest]]:
+        """The old pods in the order of their going. A batch takes from one queue only."""
+        group = self._group
         if self._type == MASTER:
-            leader = (await self._cell()).leader
-            return [([min(old.values(), key=lambda pod: bool(leader and leader.pod == name_of(pod)))], [])]
-        everyone = await (await self._fleet()).servers() if self._type in Purpose.RESTART.value else []
-        servers = defaultdict(list)
+            return [[await group.next_master()]]
+        # The only proxy could not be asked to lift its own ban.
+        is_drained = self._type in Purpose.RESTART.value and (self._type not in PROXIES or group.replicas > 1)
+        everyone = await (await group.fleet()).servers() if is_drained else []
+        self._servers = defaultdict(list)
         for server in everyone:
-            servers[server.pod].append(server)
+            self._servers[server.pod].append(server)
         by_rack = self._type == DATA_NODE and len({each.rack for each in everyone} - {None}) >= _RACKS_FOR_REPLICAS
-        size = 1 if self._type == DATA_NODE and not by_rack else min(self._target.batch, max(1, self._replicas - 1))
 
-        # First what is drained already, then tablet nodes by how few cells they would have to move.
-        order = sorted(old, key=lambda name: [(not each.requests, each.cells) for each in servers[name]])
-        racks = defaultdict(list)
-        for name in order:
-            racks[next((each.rack for each in servers[name]), None) or name if by_rack else ""].append(name)
-        batches = [names[start : start + size] for names in racks.values() for start in range(0, len(names), size)]
-        return [([old[name] for name in names], [s for name in names for s in servers[name]]) for names in batches]
+        def cost(pod: Manifest) -> list[tuple[bool, bool, int]]:
+            """First what is offline or drained already, then tablet nodes by how few cells they would have to move."""
+            return [(each.is_online, not each.requests, each.cells) for each in self._servers_of([pod])]
 
-    async def _replace(self, batch: list[Manifest], servers: list[Server]) -> None:
-        attempt = self._attempt
-        if self._type in PROXIES and self._replicas < 2:
-            servers = []  # the only proxy could not be asked to lift its own ban
-        await attempt.until(partial(self._may_go_on, len(batch)))
-        await attempt.save(partial(self._journal, batch, "Draining"))
-        await attempt.until(partial(self._drained, batch, servers), pausable=self._type not in PROXIES)
-        await attempt.save(partial(self._journal, batch, "Evicting"))
-        await attempt.until(partial(self._evicted, batch), pausable=False)
-        await attempt.save(partial(self._journal, batch, "Starting"))
-        await attempt.until(self._started(batch, servers), pausable=False)
+        if self._type != DATA_NODE:
+            return [sorted(group.old, key=cost)]
+        queues = defaultdict(list)
+        for pod in sorted(group.old, key=cost):
+            rack = next((each.rack for each in self._servers_of([pod]) if by_rack), None)
+            queues[rack or name_of(pod)].append(pod)
+        return list(queues.values())
 
-    async def _may_go_on(self, going: int) -> Blocker | None:
-        attempt, name = self._attempt, controls.pre_check_name(self._type)
-        is_waived = name in controls.waived(attempt.update)
-        kind = f"{marks.CLUSTER}={attempt.update.spec.cluster},{marks.KIND}={KINDS[self._type].label}"
-        for live in await attempt.kube.list("StatefulSet", attempt.update.namespace, kind):
-            # Any data node that is down counts, because replicas know nothing of groups.
-            own = name_of(live) == name_of(self._workload)
-            all_count = self._type == DATA_NODE and not is_waived
-            needed = live["spec"]["replicas"] if all_count else own * (max(self._needed, 1) + going)
-            if blocker := workload_blocker(self._key if own else name_of(live), live, needed, updated=False):
-                return diagnosed(blocker, await pods.list_pods(attempt, live))
-        check = health.pre_check(self._type, self._needed)
-        skipped = attempt.update.undoing or not self._target.pre_checks or is_waived
-        if check and not skipped and (failed := await health.failures(await attempt.yt(), {name: check})):
-            waive = attempt.command("approve", "--waive", name)
-            return Blocker(
-                reason=name, message=f"{name} fails: {failed[name]}", component=self._key, next_command=waive
-            )
-        return await self._recovered()
+    async def _replace(self, batch: list[Manifest]) -> int:
+        """Gives how many of the pods went. A budget may have room for fewer, and later batches are then as small."""
+        attempt, servers = self._attempt, self._servers_of(batch)
+        await attempt.until(partial(self._may_go, batch))
+        await self._journal(batch, "Draining")
+        await attempt.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
+        registered = await (await self._group.fleet()).registrations(servers) if servers else {}
+        await self._journal(batch, "Evicting", registered)
+        gone: list[Manifest] = []
+        await attempt.until(partial(self._evict, batch, gone), pausable=False)
+        if left := batch[len(gone) :]:
+            await self._put_back(left)
+            self._size = max(1, len(gone))
+        if gone:
+            await self._journal(gone, "Starting", registered)
+            await attempt.until(self._started(gone), pausable=False)
+        return len(gone)
 
-    async def _recovered(self) -> Blocker | None:
-        """Whether YTsaurus itself has got over the last move."""
-        if self._type == MASTER and (problem := (await self._cell()).problem(self._replicas)):
-            return Blocker(reason="MastersCatchingUp", message=problem, component=self._key)
-        if self._type == TABLET_NODE and controls.CLUSTER_CHECKS[-1] not in controls.waived(self._attempt.update):
-            return await unsettled_cells(await self._attempt.yt(), self._key)
-        return None
+    async def _may_go(self, batch: Sequence[Manifest]) -> Blocker | None:
+        refusal, self._refusal = self._refusal, None
+        if blocker := refusal or await self._group.may_lose(len(batch)):
+            return blocker
+        return None if await self._attempt.kube.evict(batch[0], dry_run=True) else self._over_budget(batch[0])
 
     async def _drained(self, batch: Sequence[Manifest], servers: Sequence[Server]) -> Blocker | None:
+        group = self._group
         if self._type == MASTER:
-            return await self._recovered() or await self._hand_over(name_of(batch[0]))
-        blocker = await (await self._fleet()).drain(self._key, servers, Purpose.RESTART) if servers else None
-        return blocker or await self._recovered()
+            return await self._may_go(batch) or await self._hand_over(name_of(batch[0]))
+        blocker = await (await group.fleet()).drain(group.key, servers, Purpose.RESTART) if servers else None
+        return blocker or (await self._may_go(batch) if self._type in _SLOW_TO_DRAIN else None)
 
     async def _hand_over(self, pod: str) -> Blocker | None:
-        """The leader goes last, so whichever follower takes over has been updated and stays."""
-        cell = await self._cell()
+        cell = await self._group.cell()
         if cell.leader is None or cell.leader.pod != pod:
             return None
-        heir = next(peer for peer in cell.peers if peer is not cell.leader and peer.hydra.get("voting", True))
+        heir = next(peer for peer in cell.peers if peer is not cell.leader and peer.is_voting)
         await (await self._attempt.yt()).call("switch_leader", cell_id=cell.id, new_leader_address=heir.address)
-        return Blocker(reason="LeaderChanging", message=f"{pod} hands the lead to {heir.pod}", component=self._key)
+        return Blocker(
+            reason="LeaderChanging", message=f"{pod} hands the lead to {heir.pod}", component=self._group.key
+        )
 
-    async def _evicted(self, batch: Sequence[Manifest]) -> Blocker | None:
-        for pod in batch:
-            try:
-                await self._attempt.kube.evict(pod)
-            except KubeError as error:
-                if error.status != 429:
-                    raise
-                message = f"a disruption budget does not let {name_of(pod)} go yet"
-                command = f"kubectl get poddisruptionbudgets -n {self._attempt.update.namespace}"
-                return Blocker(reason="DisruptionBudget", message=message, component=self._key, next_command=command)
-        return None
+    async def _evict(self, batch: Sequence[Manifest], gone: list[Manifest]) -> None:
+        for pod in batch[len(gone) :]:
+            if not await self._attempt.kube.evict(pod):
+                return
+            gone.append(pod)
 
-    def _started(self, batch: Sequence[Manifest], servers: Collection[Server]) -> Probe:
-        flagged = list(servers)
+    async def _put_back(self, refused: Sequence[Manifest]) -> None:
+        """These pods serve on, and wait their turn behind fresh checks."""
+        if self._type not in _SLOW_TO_DRAIN and (servers := self._servers_of(refused)):
+            await (await self._group.fleet()).lift(servers)
+        self._refusal = self._over_budget(refused[0])
+        await asyncio.sleep(_REFUSAL_SECONDS)
+
+    def _started(self, batch: Sequence[Manifest]) -> Probe:
+        group, flagged = self._group, self._servers_of(batch)
 
         async def started() -> Blocker | None:
-            found = await concurrently(map(self._attempt.writer.read, batch))
-            new = [now for now, old in zip(found, batch, strict=True) if now and _uid(now) != _uid(old)]
-            ready = sum(map(is_ready, new)) == len(batch)
-            if flagged and (ready or (self._type in PROXIES and len(new) == len(batch))):
-                await (await self._fleet()).lift(flagged)
+            found = [pod for pod in await concurrently(map(self._attempt.writer.read, batch)) if pod]
+            was = set(map(uid_of, batch))
+            new = [pod for pod in found if uid_of(pod) not in was]
+            if sum(map(is_ready, new)) == len(batch):
+                blocker = await group.rejoined(new, flagged)
+            else:
+                starting = group.waiting(f"{', '.join(map(name_of, batch[:5]))} is starting", new)
+                blocker = stuck_terminating(group.key, found, utcnow()) or starting
+            if flagged and (not blocker or (self._type in PROXIES and len(new) == len(batch))):
+                await (await group.fleet()).lift(flagged)
                 flagged.clear()
-            return None if ready else diagnosed(self._waiting(f"{', '.join(map(name_of, batch[:5]))} is starting"), new)
+            return blocker
 
         return started
 
-    def _journal(self, batch: Sequence[Manifest] | None, reason: str, update: Update) -> None:
-        uids = {name_of(pod): _uid(pod) for pod in batch or ()}
-        update.journal.batch = Batch(component=self._key, pods=uids, reason=reason, since=utcnow()) if uids else None
-        deadlines.progressed(update, utcnow())
+    async def _journal(self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}) -> None:
+        uids = {name_of(pod): uid_of(pod) for pod in batch}
+        times = {name: at for name, at in registered.items() if name in uids}
+        entry = Batch(component=self._group.key, pods=uids, registered=times, reason=reason, since=utcnow())
 
-    def _waiting(self, what: str) -> Blocker:
-        return Blocker(reason="PodsNotReady", message=f"{self._key} is rolling: {what}", component=self._key)
+        def edit(update: Update) -> None:
+            # Asking again for pods that a budget has refused is no progress.
+            if reason == "Starting" or not update.journal.batch or update.journal.batch.pods != uids:
+                deadlines.progressed(update, entry.since)
+            update.journal.batch = entry.model_copy() if uids else None
 
-    async def _fleet(self) -> Fleet:
-        return Fleet(await self._attempt.yt(), self._type)
+        await self._attempt.save(edit)
 
-    async def _cell(self) -> hydra.Cell:
-        spec = inputs_of(await self._attempt.applied(PRIMARY_MASTERS)).spec
-        cells = await hydra.read_cells(await self._attempt.yt(), spec)
-        return next((cell for cell in cells if str(cell.tag) == self._target.group), cells[0])
+    def _servers_of(self, batch: Sequence[Manifest]) -> list[Server]:
+        return [server for pod in batch for server in self._servers.get(name_of(pod), ())]
 
-
-def _ordinal(pod: Manifest) -> int:
-    return int(name_of(pod).rpartition("-")[2])
-
-
-def _uid(pod: Manifest) -> str:
-    return str(dig(pod, "metadata", "uid"))
+    def _over_budget(self, pod: Manifest) -> Blocker:
+        return Blocker(
+            reason="DisruptionBudget",
+            message=f"a disruption budget does not let {name_of(pod)} go yet",
+            component=self._group.key,
+            next_command=f"kubectl get poddisruptionbudgets -n {self._attempt.update.namespace}",
+        )

@@ -14,6 +14,7 @@ from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.ledger import Ledger
 from sauropod.sandbox.ytsaurus.masters import Masters
 from sauropod.sandbox.ytsaurus.objects import populate
+from sauropod.sandbox.ytsaurus.pods import Pod
 from sauropod.sandbox.ytsaurus.replicas import Replicas
 from sauropod.sandbox.ytsaurus.security import Security
 from sauropod.sandbox.ytsaurus.servers import Servers
@@ -46,6 +47,9 @@ class Cluster:
 
     def _chunk_count(self, counter: str) -> int:
         return int(getattr(self.conditions, counter)) + self.replicas.counter(counter)
+
+    def isolates(self, pod: Pod) -> bool:
+        return pod.image in self.conditions.isolated_images
 
     def later(self, seconds: float, action: Callable[[], object]) -> asyncio.TimerHandle:
         def fire() -> None:

@@ -42,6 +42,7 @@ class Conditions(BaseModel):
     stuck_cell_removal: bool = False
     exec_jobs: dict[str, NonNegativeFloat] = {}
     failing_jobs: list[str] = []
+    isolated_images: list[str] = []
     faults: list[Fault] = []
 
     def strike(self, command: str, path: str) -> str | None:

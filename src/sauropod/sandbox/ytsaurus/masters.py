@@ -67,7 +67,10 @@ class MasterCell:
 
     @property
     def _voters(self) -> list[str]:
-        return [address for address, votes in self.peers.items() if votes and address in self.running]
+        return [address for address, votes in self.peers.items() if votes and self._has_joined(address)]
+
+    def _has_joined(self, address: str) -> bool:
+        return address in self.running and not self._cluster.isolates(self.running[address])
 
     @property
     def has_quorum(self) -> bool:
@@ -165,7 +168,8 @@ class MasterCell:
     def _orchid(self, address: str) -> dict[str, Any]:
         if address not in self.running:
             raise YtError(Code.TRANSPORT, f"Error connecting to {address}")
-        active, leading, order = self.leader is not None, self.leader == address, list(self.peers)
+        active = self.leader is not None and self._has_joined(address)
+        leading, order = self.leader == address, list(self.peers)
         hydra = {
             "state": "leading" if leading else "following" if active else "elections",
             "self_id": order.index(address),

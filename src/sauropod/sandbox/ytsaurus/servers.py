@@ -57,6 +57,10 @@ PENDING_RESTART_SECONDS = 600
 COMMENT_LIMIT = 512
 
 
+def _timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
 @dataclass(eq=False)
 class Server:
     pod: Pod
@@ -157,9 +161,9 @@ class Servers:
     def settle(self) -> None:
         """Registration is a write, so a server that starts under read-only masters waits."""
         masters = self._cluster.masters
-        if self._waiting and masters.writable:
-            waiting, self._waiting = self._waiting, {}
-            for server in waiting:
+        if masters.writable and (joining := [each for each in self._waiting if not self._cluster.isolates(each.pod)]):
+            for server in joining:
+                del self._waiting[server]
                 self._register(server)
             self._cluster.readiness_changed()
         schedulers, agents = self.by_kind["scheduler"].values(), self.by_kind["controller-agent"].values()
@@ -175,6 +179,9 @@ class Servers:
 
     def _register(self, server: Server) -> None:
         server.registered = True
+        if COMPONENTS.get(server.kind) == "cluster_node":
+            server.node.attributes["register_time"] = _timestamp()
+            server.requests = {key: each for key, each in server.requests.items() if each["type"] != "pending_restart"}
         server.node.attributes |= {key: server.config[key] for key in ("rack", "role") if key in server.config}
         for name in LISTS[server.kind]:
             self._cluster.tree.ensure(f"//sys/{name}").entries[server.address] = server.node
@@ -189,7 +196,7 @@ class Servers:
         if server is None:
             return False
         # Remote nodes serve masters that run elsewhere.
-        if server.kind == "discovery" or not self._cluster.masters.cells:
+        if server.kind == "discovery" or not self._cluster.masters.cells or self._cluster.isolates(pod):
             return True
         return server.live if pod.probe_path == "/ping" else server.registered
 
@@ -276,8 +283,8 @@ class Servers:
         if len(comment) > COMMENT_LIMIT:
             raise YtError(Code.GENERIC, f"Maintenance comment is longer than {COMMENT_LIMIT} characters")
         request_id = new_id()
-        timestamp = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        server.requests[request_id] = {"user": user, "type": request_type, "comment": comment, "timestamp": timestamp}
+        request = {"user": user, "type": request_type, "comment": comment, "timestamp": _timestamp()}
+        server.requests[request_id] = request
         self._cluster.ledger.note(f"{request_type} requested for {server.pod.name}")
         if request_type == "pending_restart":
             self._cluster.later(PENDING_RESTART_SECONDS, lambda: server.requests.pop(request_id, None))
