@@ -111,6 +111,29 @@ def test_preflight_outlasts_a_lost_pod_and_tells_of_a_refused_one(cluster, runni
 
 
 @pytest.mark.long
+def test_preflight_pulls_in_turn_and_reads_a_reign_that_a_node_turned_away(cluster, running):
+    heater = {"component": {"type": "ImageHeater"}, "concurrency": 1}
+    running(specs.small(updatePlan=[{"class": "Everything"}, heater]))
+    cluster.set_delays(job=2)
+    cluster.edit(coreImage=specs.NEW)
+    refused = set()
+
+    def refuse():
+        pods = cluster.api.list("pods", "sauropod.dev/preflight")
+        pending = [pod for pod in pods if pod["status"]["phase"] == "Pending"]
+        assert len(pending) <= 1
+        for name in {pod["metadata"]["name"] for pod in pending} - refused:
+            status = {"phase": "Failed", "reason": "OutOfpods", "message": "Pod was rejected", "containerStatuses": []}
+            cluster.api.patch("pods", f"{name}/status", {"status": status})
+            refused.add(name)
+        return "Pod was rejected" in cluster.conditions["Ready"]["message"]
+
+    cluster.wait_for(refuse)
+    cluster.wait_for_state("Running")
+    assert cluster.record()["status"]["journal"]["images"][specs.NEW]["reign"]
+
+
+@pytest.mark.long
 def test_a_long_history_starts_afresh(sandbox, cluster, running):
     async def lengthen():
         client = await Client.connect(sandbox.env["TEMPORAL_ADDRESS"])

@@ -209,7 +209,7 @@ def test_the_way_back_leaves_alone_what_the_roll_never_reached(cluster, running)
     def groups(**fields):
         return [specs.data_nodes(2, name=name, **fields) for name in "ab"]
 
-    running(specs.small(dataNodes=groups(), updatePlan=plan("DataNode")))
+    running(specs.small(dataNodes=groups(), updatePlan=plan("DataNode", concurrency=2)))
     cluster.configure(isolated_images=[specs.PATCHED])
     cluster.edit(dataNodes=groups(image=specs.PATCHED))
     cluster.wait_for_blocker("dnd-a-1 is ready, but has not registered")
@@ -230,13 +230,15 @@ def test_on_delete_names_a_safe_order_for_masters_and_tablet_nodes(cluster, runn
 
     def next_command():
         blocker = cluster.record()["status"].get("blocker", {}) if cluster.updates() else {}
+        if blocker.get("reason") == "CellsHomeless":
+            cluster.yt("remove_maintenance", component="cluster_node", address=done[3][5], mine=True)
         words = shlex.split(blocker["nextCommand"]) if blocker.get("reason") == "AwaitingDeletion" else None
         return words not in done and words
 
     while len([words for words in done if words[0] == "kubectl"]) < 5:
         done.append(words := cluster.wait_for(next_command))
         if words[0] == "kubectl":
-            cluster.kubectl(*words[1:])
+            cluster.api.delete("pods", words[-1])
         else:
             cluster.yt(
                 "add_maintenance", **{key[2:]: value for key, value in zip(words[2::2], words[3::2], strict=True)}

@@ -76,21 +76,23 @@ class Fleet:
         if (request := purpose.value.get(self.type)) is None:
             return None
         moves_cells = bool(servers) and self.type == TABLET_NODE and purpose is not Purpose.SHUT_DOWN
-        if moves_cells and not await self._has_others(servers):
-            message = "no other tablet node is online to take the cells"
-            return Blocker(reason="CellsHomeless", message=message, component=component)
+        if moves_cells and (blocker := await self.has_no_heir(component, servers)):
+            return blocker
         loads = await concurrently(self._drain(server, request) for server in servers)
         if busy := [load for load in loads if load]:
             more = f", and {len(busy) - 1} more servers are draining" if busy[1:] else ""
             return Blocker(reason="Draining", message=busy[0] + more, component=component)
         return await unsettled_cells(self.yt, component) if moves_cells and purpose is Purpose.REMOVE else None
 
-    async def _has_others(self, servers: Collection[Server]) -> bool:
+    async def has_no_heir(self, component: str, servers: Collection[Server]) -> Blocker | None:
         listed = await self.yt.list_with(self._path, ["state", "disable_tablet_cells"])
         able = {
             name for name, each in listed.items() if each["state"] == "online" and not each.get("disable_tablet_cells")
         }
-        return bool(able - {server.address for server in servers})
+        if able - {server.address for server in servers}:
+            return None
+        message = "no other tablet node is online, and free of disable_tablet_cells, to take the cells"
+        return Blocker(reason="CellsHomeless", message=message, component=component)
 
     async def lift(self, servers: Iterable[Server]) -> None:
         async def lift(server: Server) -> None:

@@ -27,10 +27,12 @@ def journal():
 
 
 def fencing():
+    """An attempt never looks whether the record is still its own: not before a write, and not in the background."""
+
     async def passes(_):
         return None
 
-    context.Guard.__call__ = passes
+    context.Guard.__call__ = record.HeldRecord._follow_controls = passes
     record.HeldRecord._require_fence = lambda *_: None
 
 

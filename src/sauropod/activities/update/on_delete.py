@@ -22,7 +22,7 @@ async def deleted_by_hand(attempt: Attempt, group: Group) -> Blocker | None:
     hosts = await (await group.fleet()).servers(set(map(name_of, group.old))) if group.type == TABLET_NODE else []
     if (host := min(hosts, key=lambda server: server.cells, default=None)) and host.cells:
         request = f"--component cluster_node --address {host.address} --type disable_tablet_cells --comment update"
-        return _awaiting(
+        return await (await group.fleet()).has_no_heir(group.key, [host]) or _awaiting(
             group,
             f"yt add-maintenance {request}",
             f"; first move the cells off {host.pod}, and lift your request once it is back",
