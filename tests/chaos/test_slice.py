@@ -13,6 +13,7 @@ from tests.chaos.rig import Rig
 pytestmark = pytest.mark.exclusive
 SEED = int(os.environ.get("CHAOS_SEED", 1))
 CLUSTERS = 4
+SABOTEUR = Path(__file__).with_name("sabotage")
 AT_STAKE = ["enable_safe_mode", "remove_cells", "remove_pods"]
 """Where a lost worker has most to forget."""
 ARMED = ["enable_safe_mode", "save_cells", "remove_pods"]
@@ -47,8 +48,13 @@ def test_a_slice_of_the_matrix(sandbox, tmp_path):
 )
 def test_the_slice_goes_red_without(part, symptom, sandbox, tmp_path):
     try:
-        failed = failures(sandbox, tmp_path, SABOTAGE=part, PYTHONPATH=Path(__file__).with_name("sabotage"))
+        failed = failures(sandbox, tmp_path, SABOTAGE=part, PYTHONPATH=SABOTEUR)
     except AssertionError as error:  # even the run without a fault
         failed = [str(error)]
     print(*failed, sep="\n")
     assert symptom in " ".join(failed)
+
+
+@pytest.mark.sabotage
+def test_the_fence_alone_stops_a_thawed_worker(sandbox, tmp_path):
+    assert failures(sandbox, tmp_path, SABOTAGE="timeouts", PYTHONPATH=SABOTEUR) == []

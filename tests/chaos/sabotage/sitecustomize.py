@@ -2,6 +2,8 @@
 
 import os
 
+from temporalio.worker._activity import _ActivityWorker
+
 from sauropod.activities import context, kube
 from sauropod.activities.update import masters, record
 from sauropod.model.update import KIND
@@ -26,13 +28,18 @@ def journal():
     kube.Kube._json = forgetful
 
 
-def fencing():
-    """An attempt never looks whether the record is still its own: not before a write, and not in the background."""
+def timeouts():
+    """Temporal's cancellation and a request's timeout tend to stop a thawed attempt first. Here they never do."""
+    _ActivityWorker._handle_cancel_activity_task = lambda *_: None
+    kube.Kube._request.__wrapped__.__kwdefaults__["timeout"] = 600
 
+
+def fencing():
     async def passes(_):
         return None
 
-    context.Guard.__call__ = record.HeldRecord._follow_controls = passes
+    timeouts()
+    context.Guard.__call__ = passes
     record.HeldRecord._require_fence = lambda *_: None
 
 
