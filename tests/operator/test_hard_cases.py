@@ -113,7 +113,10 @@ def test_preflight_outlasts_a_lost_pod_and_tells_of_a_refused_one(cluster, runni
 @pytest.mark.long
 def test_preflight_pulls_in_turn_and_reads_a_reign_that_a_node_turned_away(cluster, running):
     heater = {"component": {"type": "ImageHeater"}, "concurrency": 1}
-    running(specs.small(updatePlan=[{"class": "Everything"}, heater]))
+    stateful = ("Master", "DataNode", "TabletNode")
+    running(
+        specs.small(updatePlan=[{"class": "Stateless"}, *({"component": {"type": each}} for each in stateful), heater])
+    )
     cluster.set_delays(job=2)
     cluster.edit(coreImage=specs.NEW)
     refused = set()
