@@ -6,7 +6,7 @@ import pytest
 
 from sauropod.model.drift import Cause, Reason
 from sauropod.model.plan import Flow, Strategy
-from sauropod.model.planner import choose, explain
+from sauropod.model.planner import choose, explain, fallback
 from sauropod.model.policy import Policy
 from sauropod.model.reigns import ImageFacts
 from tests.harness import specs
@@ -208,3 +208,11 @@ def test_master_cells_share_a_place_in_concurrency_and_what_is_refused_takes_non
     new["discovery"]["image"] = PATCHED
     found = choice(old, new, facts={OLD: ImageFacts(reign=2), NEW: ImageFacts(reign=1)})
     assert (keys(found), list(found.blocked)) == ({"ds"}, ["ms"])
+
+
+@pytest.mark.parametrize(("by_hand", "restored"), [(NEW, NEW), (PATCHED, OLD)])
+def test_a_rollback_never_undoes_a_change_of_reign_made_by_hand(by_hand, restored):
+    now = situation(specs.small(), specs.small(coreImage=by_hand))
+    masters = replace(now.drifts["ms"], live_image=by_hand)
+    plan = choose(replace(now, drifts={"ms": masters})).plan
+    assert (fallback(masters, {}).image, fallback(masters, {}).name) == (restored, plan.targets[0].previous)

@@ -136,3 +136,14 @@ def test_a_missing_permission(sandbox, cluster, tmp_path):
     assert_one_line(cluster.command("status", env=env, check=False), 'cannot list resource "ytsaurusupdates"')
     assert_one_line(cluster.sauropod("worker", env=env, check=False), "cannot list resource")
     assert_one_line(cluster.sauropod("doctor", env=env, check=False), "these credentials may not create configmaps")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("options", [(), ("--server-side",)])
+def test_plan_drops_the_safeguard_that_the_file_drops(options, cluster, running):
+    running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
+    earlier = cluster.manifest(specs.small(), annotations={"sauropod.dev/approval": "manual"})
+    cluster.kubectl("apply", *options, "-f", "-", input=json.dumps(earlier))
+    shown = plan(cluster, specs.small(coreImage=specs.NEW)).stdout
+    assert "removes the annotation sauropod.dev/approval" in shown and "Wait for approval" not in shown
+    assert "Hold for the snapshots" in shown

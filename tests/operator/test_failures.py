@@ -41,7 +41,7 @@ def test_flags_cells_and_areas_come_back_exactly_despite_the_controller_and_a_fa
 def test_a_crashing_master_is_rolled_back_and_held(cluster, running):
     running(deadlines="failure=3s")
     cluster.edit(coreImage=specs.CRASHING)
-    assert "ms-0" in cluster.wait_for_blocker("kubectl logs")
+    assert re.search("ms-0 .* crashed at start", cluster.wait_for_blocker("kubectl logs"))
     cluster.wait_for_state("UpdateBlocked")
     cluster.assert_serves(specs.OLD, cluster.first_cells)
     status = cluster.record()["status"]
@@ -69,14 +69,15 @@ def test_a_corrected_image_replaces_a_stuck_target_past_the_point_of_no_return(c
     assert len(cluster.updates()) == 1
 
 
-def test_storage_serves_while_the_ui_never_gets_ready(cluster, running):
-    running(specs.small(ui=UI), deadlines="failure=2s")
-    cluster.edit(coreImage=specs.NEW, ui={"image": "ghcr.io/ytsaurus/ui:crash"})
-    assert " of ui: " in cluster.wait_for_condition("Stalled")["message"]
+@pytest.mark.parametrize("part", ["ui", pytest.param("strawberry", marks=pytest.mark.long)])
+def test_storage_serves_while_another_part_never_gets_ready(part, cluster, running):
+    running(specs.small(ui=UI) if part == "ui" else specs.complete(), deadlines="failure=2s")
+    cluster.edit(coreImage=specs.NEW, **{part: {"image": f"ghcr.io/ytsaurus/{part}:crash"}})
+    assert f" of {part}" in cluster.wait_for_condition("Stalled")["message"]
     cluster.assert_serves(specs.NEW, cluster.first_cells)
-    cluster.edit(ui={"image": "ghcr.io/ytsaurus/ui:fixed"})
+    cluster.edit(**{part: {"image": f"ghcr.io/ytsaurus/{part}:fixed"}})
     cluster.wait_for_state("Running")
-    assert cluster.images("ui") == {"ghcr.io/ytsaurus/ui:fixed"}
+    assert {each for each in cluster.images() if part in each} == {f"ghcr.io/ytsaurus/{part}:fixed"}
 
 
 def test_a_missed_deadline_rolls_back_but_not_while_paused(cluster, running):
@@ -181,8 +182,10 @@ def test_no_secret_or_hash_of_one_is_left_anywhere(cluster, running):
     hashes = [hashlib.new(name, each.encode()).hexdigest() for each in values for name in ("sha256", "sha1", "md5")]
     kinds = ("ytsaurus", "ytsaurusupdates", "events", "controllerrevisions", "configmaps", "jobs", "statefulsets")
     texts = [started.log, *(json.dumps(cluster.api.list(kind)) for kind in kinds)]
-    for workflow_id in (cluster.workflow_id, cluster.update_workflow_id):
-        history = cluster.temporal("workflow", "show", "-w", workflow_id, "-o", "json").stdout
+    query = f"WorkflowId STARTS_WITH {cluster.workflow_id!r}"
+    for run in json.loads(cluster.temporal("workflow", "list", "-q", query, "-o", "json").stdout):
+        workflow_id, run_id = run["execution"]["workflowId"], run["execution"]["runId"]
+        history = cluster.temporal("workflow", "show", "-w", workflow_id, "-r", run_id, "-o", "json").stdout
         texts += [history, str([base64.b64decode(each) for each in re.findall(r'"data": "([^"]*)"', history)])]
-    assert "Enable safe mode" in texts[-1]
+    assert any("Enable safe mode" in text for text in texts[1 + len(kinds) :])
     assert [each for each in (*values, *hashes, *tokens) if any(each in text for text in texts)] == []

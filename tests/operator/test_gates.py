@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.harness import specs
 
 MANUAL = {"sauropod.dev/approval": "manual"}
@@ -63,7 +65,7 @@ def test_approval_is_bound_to_the_plan_and_health_is_checked_after_it(cluster, r
     cluster.wait_for_blocker("waits for approval")
     first = cluster.record()["spec"]["plan"]["id"]
 
-    cluster.edit(coreImage=specs.NEW)
+    cluster.edit(coreImage=specs.NEW, extraPodLabels={f"label-{n:02}": "yes" for n in range(20)})
     cluster.wait_for_blocker("update yt-2: Wait for approval")
     assert cluster.record(0)["status"]["outcome"] == "Superseded"
     cluster.signal("approve", first)
@@ -71,6 +73,7 @@ def test_approval_is_bound_to_the_plan_and_health_is_checked_after_it(cluster, r
     assert not request["accepted"]
     declined = cluster.command("approve", input="n\n", check=False)
     assert declined.returncode == 1 and specs.NEW in declined.stdout
+    assert all(f"label-{n:02}" in declined.stdout for n in range(20))
 
     cluster.configure(quorum_missing_chunks=1)
     cluster.command("approve", "--yes")
@@ -96,6 +99,24 @@ def test_a_window_delays_the_start(cluster, running):
     cluster.wait_for_state("Running")
     assert cluster.steps()[:3] == ["preflight", "await_window", "check_health"]
     cluster.assert_serves(specs.NEW, cluster.first_cells)
+
+
+@pytest.mark.long
+def test_health_that_breaks_after_its_check_stops_the_update_at_the_last_look(cluster, running):
+    running()
+    cluster.configure(lost_vital_chunks=1)
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for_blocker("LostVitalChunksCheck")
+    cluster.ask(paused=True)
+    cluster.wait_for_blocker("paused on request")
+    status = cluster.record()["status"]
+    status["steps"][-1]["finishedAt"] = status["steps"][-1]["startedAt"]
+    cluster.api.patch("ytsaurusupdates", "yt-1/status", {"status": {"steps": status["steps"]}})
+    cluster.ask(paused=False)
+    cluster.wait_for_blocker("Check chunk locations")
+    cluster.wait_for_blocker("LostVitalChunksCheck")
+    assert "frozenAt" not in cluster.record()["status"]["journal"]
+    assert_untouched(cluster)
 
 
 def test_preflight_stops_a_missing_image_a_downgrade_and_a_skipped_version(cluster, running):

@@ -1,5 +1,6 @@
 """What applying a resource would do. It makes the same choice as the worker, from the same code, and writes nothing."""
 
+import json
 from dataclasses import replace
 
 from pydantic import Field
@@ -15,10 +16,10 @@ from sauropod.activities.rendering import rendering_of
 from sauropod.model import forecast
 from sauropod.model.errors import UserError
 from sauropod.model.files import Resource
-from sauropod.model.manifests import dig
+from sauropod.model.manifests import annotation, dig
 from sauropod.model.plan import Plan
 from sauropod.model.rendered import Manifest
-from sauropod.model.update import Update
+from sauropod.model.update import GROUP, Update
 from sauropod.model.wire import Wire
 from sauropod.render.warnings import warnings_for
 
@@ -56,7 +57,8 @@ async def preview(context: Context, file: Resource) -> Preview:
         return Preview(
             cluster=cluster, has_changes=True, without_restart=[creating], notes=[*map(str, warnings_for(inputs))]
         )
-    merged = dig(live, "metadata", "annotations", default={}) | annotations
+    present, dropped = dig(live, "metadata", "annotations", default={}), _once_applied(live) - annotations.keys()
+    merged = {key: value for key, value in present.items() if key not in dropped} | annotations
     resource = live | {"spec": file.manifest["spec"], "metadata": live["metadata"] | {"annotations": merged}}
     assessment = await assess_as(context, resource, None if file.missing_overrides else inputs.overrides)
 
@@ -68,12 +70,22 @@ async def preview(context: Context, file: Resource) -> Preview:
     result.blocked = choice.blocked | choice.queued
     result.pending = assessment.pending
     result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
+    lost = (key for key in present if key in dropped and key.startswith(f"{GROUP}/"))
+    result.notes += [f"applying this file removes the annotation {key}" for key in lost]
     if holder := records.lock_holder(updates):
         result.notes.append(f"update {holder.name} is under way; once it has changed anything, it ends first")
     if not ownership.is_managed(resource):
         result.notes.append("spec.isManaged is false, so none of this happens until it is true")
     result.has_changes = bool(result.plan or result.without_restart or result.blocked)
     return result
+
+
+def _once_applied(resource: Manifest) -> set[str]:
+    """The annotations that came from a file, by client-side or server-side apply. They go once the file lacks them."""
+    last = json.loads(annotation(resource, "kubectl.kubernetes.io/last-applied-configuration") or "{}")
+    applies = (each for each in dig(resource, "metadata", "managedFields", default=[]) if each["operation"] == "Apply")
+    owned = (key for each in applies for key in dig(each, "fieldsV1", "f:metadata", "f:annotations", default={}))
+    return {*dig(last, "metadata", "annotations", default={}), *(key.removeprefix("f:") for key in owned)}
 
 
 async def assess_as(context: Context, resource: Manifest, overrides: dict[str, str] | None = None) -> Assessment:

@@ -15,7 +15,7 @@ CLUSTER_CHECKS = (
     "QuorumMissingChunksCheck",
     "TabletCellBundlesHealthCheck",
 )
-SAFE_MODE_CHECK, PODS_CHECK = "SafeModeCheck", "TerminatingPodsCheck"
+SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK = "SafeModeCheck", "TerminatingPodsCheck", "StoragePodsCheck"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
 
@@ -39,7 +39,7 @@ def pre_check_name(type: str) -> str:
 
 def waivable(update: Update) -> list[str]:
     own = dict.fromkeys(pre_check_name(target.type) for target in update.plan.targets if target.pre_checks)
-    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, PODS_CHECK, *own]
+    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK, *own]
 
 
 def spec_patch(update: Update, control: Control, value: str | None = None) -> dict[str, Any]:
@@ -56,8 +56,18 @@ def last_request(update: Update, *controls: Control) -> Request | None:
     return next((request for request in reversed(update.status.requests) if request.control in controls), None)
 
 
-def is_approved(update: Update) -> bool:
-    return any(request.control == Control.APPROVE and request.accepted for request in update.status.requests)
+def is_approved(update: Update, correction: str | None = None) -> bool:
+    approvals = (each for each in update.status.requests if each.control == Control.APPROVE and each.accepted)
+    return any(each.value == (correction or update.plan.id) for each in approvals)
+
+
+def correction_id(update: Update, revision: str) -> str:
+    """Names a revision that is to replace a stuck one. Its approval is bound to both the plan and the content."""
+    return f"{update.plan.id}/{revision}"
+
+
+def plan_of(approval: str) -> str:
+    return approval.partition("/")[0]
 
 
 def waived(update: Update) -> set[str | None]:
@@ -138,7 +148,7 @@ def _answer(update: Update, control: Control, value: str | None) -> tuple[bool, 
             return False, cancel_effect(update).removeprefix("be refused: ")
         case Control.CANCEL:
             return True, f"it will {cancel_effect(update)}"
-        case Control.APPROVE if value != update.plan.id:
+        case Control.APPROVE if plan_of(value or "") != update.plan.id:
             return False, f"the plan's id is {update.plan.id}"
         case Control.WAIVE if value not in waivable(update):
             return False, f"this plan's checks are {', '.join(waivable(update))}"

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from sauropod.model import reigns, runbook
 from sauropod.model.drift import Cause, Drift, Reason
-from sauropod.model.manifests import images_of
+from sauropod.model.manifests import dig, images_of, workload_of
 from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, STATEFUL, TABLET_NODE, Plan, Strategy, Target
 from sauropod.model.policy import Policy
 from sauropod.model.rendered import Component, TaskName
+from sauropod.model.revision import Revision
 from sauropod.model.selection import flow_for, select
 from sauropod.model.spec import ComponentUpdateStrategy, YtsaurusSpec
 from sauropod.model.wire import digest
@@ -64,6 +66,16 @@ def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
         blocked |= {key: split for key in chosen if drifts[key].desired.type == MASTER}
     chosen = {key: strategy for key, strategy in chosen.items() if key not in blocked}
     return Choice(_plan(situation, chosen, with_pending) if chosen else None, blocked, selection.queued)
+
+
+def fallback(drift: Drift, facts: reigns.Facts) -> Revision:
+    """What a rollback restores. It never undoes a change of reign that someone has made by hand."""
+    applied = drift.applied
+    if applied.type not in STATEFUL or not reigns.mismatch(applied.image, drift.live_image, facts):
+        return applied
+    objects = deepcopy(applied.objects)
+    dig(workload_of(objects), "spec", "template", "spec", "containers")[0]["image"] = drift.live_image
+    return applied.with_objects(objects)
 
 
 def explain(blocked: Mapping[str, str]) -> str:
@@ -150,7 +162,7 @@ def _target(situation: Situation, drift: Drift, asked: ComponentUpdateStrategy |
         component=desired.component,
         type=desired.type,
         group=desired.group,
-        previous=drift.applied.name,
+        previous=fallback(drift, situation.facts).name,
         revision=desired.name,
         old_image=drift.live_image,
         new_image=desired.image,

@@ -97,6 +97,7 @@ class Journal(Wire):
     frozen_at: datetime | None = Field(None, description="When the plan stopped following the spec.")
     replicas: dict[str, int] = Field({}, description="Each target's replica count at that moment.")
     needed: dict[str, int] = Field({}, description="How many pods of each must get ready: no more than were then.")
+    deadlines: dict[str, float] = Field({}, description="The annotation's last valid deadlines, in seconds.")
     safe_mode: SavedFlag | None = Field(None, description="Safe mode before the update.")
     bundle_controller: SavedFlag | None = Field(None, description="disable_bundle_controller before the update.")
     cells: list[CellCount] | None = Field(None, description="The tablet cells to recover.")

@@ -15,7 +15,7 @@ from sauropod.activities.records import edit_status, list_updates, lock_holder, 
 from sauropod.model import controls, marks
 from sauropod.model.manifests import is_deleting
 from sauropod.model.plan import Plan
-from sauropod.model.planner import explain
+from sauropod.model.planner import explain, fallback
 from sauropod.model.policy import FAILURE, RECONFIGURATION
 from sauropod.model.problems import SpecError
 from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
@@ -139,7 +139,10 @@ class _Pass:
         return _Verdict(decision, changed or result.runnable, polls=result.runnable)
 
     async def _open(self, site: Site, plan: Plan) -> Update:
-        await concurrently(site.revisions.store(site.assessment.drifts[t.component].desired) for t in plan.targets)
+        drifts, facts = [site.assessment.drifts[t.component] for t in plan.targets], site.assessment.situation.facts
+        named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
+        applied = {drift.applied.name for drift in drifts}
+        await concurrently(site.revisions.store(each) for name, each in named.items() if name not in applied)
         opening = Update.opening(site.resource, site.assessment.sequence, plan)
         try:
             return Update.model_validate(await site.kube.create(opening.manifest() | {"status": {}}))

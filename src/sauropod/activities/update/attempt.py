@@ -57,6 +57,7 @@ class Attempt:
     def __init__(self, context: Context, record: HeldRecord, step: str, report: Report, *, rescue: bool) -> None:
         self.context, self.record, self.step = context, record, step
         self.kube = context.kube.guarded(record.guard)
+        self.explain: Callable[[Blocker], Awaitable[Blocker]] | None = None
         self.when_stuck: Callable[[Blocker], Awaitable[None]] | None = None
         self._report, self._reports, self._rescue = report, 0, rescue
         self._changes = context.changes[f"{self.update.namespace}/{self.update.spec.cluster}"].anything
@@ -81,13 +82,6 @@ class Attempt:
         if self.record.resource is None:
             raise RestartError  # the next attempt's first checkpoint ends the update
         return self.record.resource
-
-    @property
-    def policy(self) -> Policy:
-        try:
-            return Policy.parse(dig(self.resource, "metadata", "annotations", default={}))
-        except SpecError:
-            return Policy()  # a typo must not strand an update; it is reported afterwards
 
     @property
     def writer(self) -> Writer:
@@ -145,6 +139,9 @@ class Attempt:
                 blocker = failure_blocker(error)
             if blocker is None:
                 return
+            if self.explain:
+                with contextlib.suppress(*FAILURES):
+                    blocker = await self.explain(blocker)
             waited = time.monotonic() - started
             if await self._is_over(blocker, patience, state, waited):
                 return
@@ -189,7 +186,10 @@ class Attempt:
         return " ".join(("sauropod", verb, self.update.spec.cluster, "-n", self.update.namespace, *options))
 
     async def _is_over(self, blocker: Blocker, patience: Patience, state: str | None, waited: float) -> bool:
-        now, status, policy = utcnow(), self.update.status, self.policy
+        policy, typo = await self._policy()
+        now, status = utcnow(), self.update.status
+        if typo:
+            blocker = blocker.model_copy(update={"message": f"{blocker.message}. Ignored for now: {typo}"})
         if blocker.failing:
             self._failed_at = now
         # A crash loop looks like a mere wait while its container runs, so a failure is forgotten only slowly.
@@ -214,6 +214,16 @@ class Attempt:
         if (blocker.failing or overdue) and self.when_stuck:
             await self.when_stuck(blocker)
         return False
+
+    async def _policy(self) -> tuple[Policy, SpecError | None]:
+        """A typo in the annotations must neither strand an update nor shorten its deadlines."""
+        try:
+            policy = Policy.parse(dig(self.resource, "metadata", "annotations", default={}))
+        except SpecError as typo:
+            return Policy(deadlines=self.journal.deadlines), typo
+        if policy.deadlines != self.journal.deadlines:
+            await self.note(deadlines=dict(policy.deadlines))
+        return policy, None
 
     def _counted_from(self) -> datetime:
         step = self.update.record_of(self.step)

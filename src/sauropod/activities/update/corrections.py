@@ -1,13 +1,14 @@
-"""Lets a corrected spec free an update that is stuck."""
+"""Finds the pod that a stuck update comes down to, and lets a corrected spec free it."""
 
 import time
-from collections.abc import Awaitable, Callable
 
-from sauropod.activities.update import preflight
+from sauropod.activities.assessment import PRIMARY_MASTERS, Assessment
+from sauropod.activities.context import concurrently
+from sauropod.activities.update import pods, preflight
 from sauropod.activities.update.attempt import Attempt, RestartError
-from sauropod.model import deadlines, reigns
-from sauropod.model.blocker import Blocker
-from sauropod.model.plan import MASTER, TABLET_NODE, Strategy, Target
+from sauropod.model import controls, deadlines, reigns
+from sauropod.model.blocker import Blocker, diagnosed, is_ready, workload_blocker, worst
+from sauropod.model.plan import MASTER, STORAGE, TABLET_NODE, Strategy, Target
 from sauropod.model.rendered import Component
 from sauropod.model.revision import Revision
 from sauropod.model.update import Outcome, Update
@@ -16,38 +17,82 @@ from sauropod.model.wire import utcnow
 _LOOK_EVERY = 2
 
 
-def corrector(attempt: Attempt) -> Callable[[Blocker], Awaitable[None]]:
-    looked_at = 0.0
+class Corrector:
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._diagnosed_at, self._corrected_at = time.monotonic(), 0.0
+        self._cause: Blocker | None = None
+        self._objections: dict[str | None, Blocker] = {}
 
-    async def correct(blocker: Blocker) -> None:
-        nonlocal looked_at
-        if time.monotonic() - looked_at > _LOOK_EVERY:
-            looked_at = time.monotonic()
-            await _correct(attempt, blocker)
+    async def resume(self) -> None:
+        """Writes the replacements that an earlier attempt journalled, for the steps that write no workload."""
+        await pods.write_replacements(self._attempt, _restarted_storage(self._attempt.update))
 
-    return correct
+    async def explain(self, blocker: Blocker) -> Blocker:
+        """What YTsaurus fails to do may be for want of pods that were ready once, and have broken since."""
+        update = self._attempt.update
+        if all(target.component != blocker.component for target in update.plan.targets):
+            if time.monotonic() - self._diagnosed_at > _LOOK_EVERY:
+                self._cause = worst(await concurrently(map(self._failure_of, _restarted_storage(update))))
+                self._diagnosed_at = time.monotonic()
+            blocker = self._cause or blocker
+        if (objection := self._objections.get(blocker.component)) is None:
+            return blocker
+        message = f"{blocker.message}. The corrected spec of {blocker.component} {objection.message}"
+        return blocker.model_copy(
+            update={"message": message, "next_command": objection.next_command or blocker.next_command}
+        )
+
+    async def correct(self, blocker: Blocker) -> None:
+        if time.monotonic() - self._corrected_at > _LOOK_EVERY:
+            self._corrected_at = time.monotonic()
+            objection = await _correct(self._attempt, blocker)
+            self._objections = {blocker.component: objection} if objection else {}
+
+    async def _failure_of(self, target: Target) -> Blocker | None:
+        attempt, key = self._attempt, target.component
+        live = await attempt.writer.read(await pods.workload_for(attempt, target))
+        if live is None or not (short := workload_blocker(key, live, attempt.journal.needed[key], updated=False)):
+            return None
+        if not (failure := diagnosed(short, await pods.list_pods(attempt, live))).failing:
+            return None
+        # The way back removes cells before it restores pods, and cannot without these.
+        is_behind = (await attempt.revisions.index()).applied[key] != attempt.update.revision_for(target)
+        if attempt.update.undoing and is_behind and await _may_restart(attempt, target):
+            await pods.write(attempt, [target])
+        return failure
 
 
-async def _correct(attempt: Attempt, blocker: Blocker) -> None:
+def _restarted_storage(update: Update) -> list[Target]:
+    """The parts of storage that the update has stopped, and has since seen ready."""
+    is_undoing_pods = "remove_pods" in update.begun(undo=True)
+    if "create_pods" not in update.done(undo=is_undoing_pods):
+        return []
+    return [target for type in STORAGE for target in update.plan.stops(type)]
+
+
+async def _correct(attempt: Attempt, blocker: Blocker) -> Blocker | None:
+    """Gives what keeps a correction from being made, if there is one to make."""
     update = attempt.update
     stuck = (t for t in update.plan.targets if t.component == blocker.component and t.strategy is not Strategy.REMOVE)
     if (target := next(stuck, None)) is None or (assessment := await attempt.assess()) is None:
-        return
+        return None
     await _ask_for_fewer(attempt, target, assessment.desired.components.get(target.component))
     wanted = assessment.desired.revisions.get(target.component)
     if wanted is None or wanted.name in (update.revision_for(target), update.undoing and target.revision):
-        return
+        return None
     if deadlines.may_roll_back(update, blocker):
         await attempt.turn_back(Outcome.ROLLED_BACK, f"the spec was corrected while it was stuck: {blocker}")
-    if await _may_replace(attempt, target, wanted):
-        await attempt.revisions.store(wanted)
+    if objection := await _objection(attempt, assessment, target, wanted):
+        return objection
+    await attempt.revisions.store(wanted)
 
-        def replace(update: Update) -> None:
-            update.journal.replacements[target.component] = wanted.name
-            deadlines.progressed(update, utcnow())
+    def replace(update: Update) -> None:
+        update.journal.replacements[target.component] = wanted.name
+        deadlines.progressed(update, utcnow())
 
-        await attempt.save(replace)
-        raise RestartError
+    await attempt.save(replace)
+    raise RestartError
 
 
 async def _ask_for_fewer(attempt: Attempt, target: Target, component: Component | None) -> None:
@@ -62,13 +107,34 @@ async def _ask_for_fewer(attempt: Attempt, target: Target, component: Component 
         raise RestartError
 
 
-async def _may_replace(attempt: Attempt, target: Target, wanted: Revision) -> bool:
-    """Masters restart only from a snapshot, and tablet nodes only while they have no cells, within their reign."""
+async def _objection(attempt: Attempt, assessment: Assessment, target: Target, wanted: Revision) -> Blocker | None:
+    """A correction passes the gates that a plan would: the spec may have moved on for quite another reason."""
+    if why := assessment.choice.blocked.get(target.component) or await _danger(attempt, assessment, target, wanted):
+        return Blocker(reason="Blocked", message=f"is not applied: {why}")
+    name = controls.correction_id(attempt.update, wanted.name)
+    if assessment.policy.manual_approval and not controls.is_approved(attempt.update, name):
+        approve = attempt.command("approve", "--plan", name)
+        return Blocker(reason="AwaitingApproval", message="waits for approval", next_command=approve)
+    return None
+
+
+async def _danger(attempt: Attempt, assessment: Assessment, target: Target, wanted: Revision) -> str | None:
+    masters = assessment.drifts.get(PRIMARY_MASTERS)
+    if not await _may_restart(attempt, target):
+        return "masters restart only from a snapshot, and tablet nodes not while they may hold cells"
+    follows_masters = masters and masters.desired.image == wanted.image
+    if masters and follows_masters and reigns.mismatch(masters.live_image, wanted.image, attempt.journal.images):
+        return "its image is of a reign that the masters have yet to reach"
     if target.type != TABLET_NODE:
-        return target.type != MASTER
-    if attempt.step != "create_pods":
-        return False
+        return None
     image = (await attempt.heading(target)).image
     if image != wanted.image and await preflight.read_reign(attempt, wanted):
-        return False
-    return not reigns.mismatch(image, wanted.image, attempt.journal.images)
+        return "its reign is being read"
+    return reigns.mismatch(image, wanted.image, attempt.journal.images)
+
+
+async def _may_restart(attempt: Attempt, target: Target) -> bool:
+    if target.type != TABLET_NODE or attempt.step == "create_pods":
+        return target.type != MASTER
+    found = await pods.list_pods(attempt, await pods.workload_for(attempt, target))
+    return target in _restarted_storage(attempt.update) and not any(map(is_ready, found))

@@ -11,7 +11,7 @@ from sauropod.model import controls, marks
 from sauropod.model.blocker import Blocker, stuck_terminating
 from sauropod.model.controls import Control
 from sauropod.model.manifests import annotation, dig, selector_of
-from sauropod.model.plan import MASTER, STORAGE, Target
+from sauropod.model.plan import MASTER, STATEFUL, STORAGE, Target
 from sauropod.model.planner import explain
 from sauropod.model.policy import Window
 from sauropod.model.update import Outcome, Update
@@ -65,6 +65,7 @@ async def freeze(attempt: Attempt) -> None:
             if update.status.state == IMPOSSIBLE:
                 update.status.state = "PossibilityCheck"
             update.journal.frozen_at, update.journal.replicas, update.journal.needed = utcnow(), replicas, needed
+            update.journal.deadlines = dict(assessment.policy.deadlines)
             update.journal.images = dict(assessment.situation.facts) | update.journal.images
 
         await attempt.save(freeze)
@@ -121,6 +122,8 @@ async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | Non
     failed = await health.failures(await attempt.yt(), checks) if checks else {}
     if controls.PODS_CHECK not in waived and (stuck := await _stuck_pod(attempt, assessment)):
         failed[controls.PODS_CHECK] = stuck.message
+    if controls.STORAGE_CHECK not in waived and (short := _storage_that_is_down(attempt, assessment)):
+        failed[controls.STORAGE_CHECK] = short
     if not failed:
         return None
     first = next(iter(failed))
@@ -138,6 +141,21 @@ async def _stuck_pod(attempt: Attempt, assessment: Assessment) -> Blocker | None
     return stuck_terminating(None, pods, utcnow())
 
 
+def _storage_that_is_down(attempt: Attempt, assessment: Assessment) -> str | None:
+    """The whole cluster would stay down for it, perhaps past the point of no return."""
+    plan = attempt.plan
+    awaited = [target for type in STORAGE for target in plan.stops(type)] if any(map(plan.stops, STATEFUL)) else []
+    for target in awaited:
+        if (ready := _ready(assessment, target)) < (needed := _needed(assessment, target)):
+            return f"{target.component} has {ready} pods ready, and the cluster would stay down until it has {needed}"
+    return None
+
+
+def _ready(assessment: Assessment, target: Target) -> int:
+    live = assessment.observed.live(assessment.applied[target.component].workload)
+    return int(dig(live, "status", "readyReplicas", default=0))
+
+
 def _replicas(assessment: Assessment, key: str) -> int:
     if component := assessment.desired.components.get(key):
         return component.replicas
@@ -147,8 +165,7 @@ def _replicas(assessment: Assessment, key: str) -> int:
 
 def _needed(assessment: Assessment, target: Target) -> int:
     """A pod that is down already must not keep the cluster down, whichever way the update goes."""
-    live = assessment.observed.live(assessment.applied[target.component].workload)
-    ready = int(dig(live, "status", "readyReplicas", default=0))
+    ready = _ready(assessment, target)
     if (component := assessment.desired.components.get(target.component)) is None:
         return ready
     least = component.replicas // 2 + 1 if target.type == MASTER else 1 if target.type in STORAGE else 0

@@ -67,10 +67,14 @@ async def await_pods(attempt: Attempt) -> None:
 
 async def await_components(attempt: Attempt, targets: Sequence[Target], state: str | None = None) -> None:
     """Waits outside the downtime. What was broken before the update does not keep it from going back."""
-    applied = (await attempt.revisions.index()).applied
-    corrected = [t for t in targets if t.component in attempt.journal.replacements]
-    await write(attempt, [t for t in corrected if applied[t.component] != attempt.update.revision_for(t)])
+    await write_replacements(attempt, targets)
     await await_ready(attempt, targets, Patience.GIVE_UP if attempt.update.undoing else Patience.ROLL_BACK, state)
+
+
+async def write_replacements(attempt: Attempt, targets: Sequence[Target]) -> None:
+    if corrected := [t for t in targets if t.component in attempt.journal.replacements]:
+        applied = (await attempt.revisions.index()).applied
+        await write(attempt, [t for t in corrected if applied[t.component] != attempt.update.revision_for(t)])
 
 
 async def remove_groups(attempt: Attempt) -> None:

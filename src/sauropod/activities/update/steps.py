@@ -10,7 +10,7 @@ from sauropod.activities import records
 from sauropod.activities.context import Context
 from sauropod.activities.update import cells, gates, masters, pods, preflight, rolling, tasks
 from sauropod.activities.update.attempt import Attempt, Report, RestartError
-from sauropod.activities.update.corrections import corrector
+from sauropod.activities.update.corrections import Corrector
 from sauropod.activities.update.finish import finish
 from sauropod.activities.update.record import HeldRecord, TurnedError
 from sauropod.model.blocker import Blocker
@@ -91,9 +91,11 @@ async def _run(attempt: Attempt) -> None:
         await attempt.checkpoint()
         if freezes:
             await gates.freeze(attempt)
-        if step.role is not Role.GATE:
-            attempt.when_stuck = corrector(attempt)
         await attempt.save(_begin)
+        if step.role is not Role.GATE:
+            corrector = Corrector(attempt)
+            attempt.explain, attempt.when_stuck = corrector.explain, corrector.correct
+            await corrector.resume()
         log.info("step started", step=step.name, undo=attempt.update.undoing)
         await attempt.until(partial(ACTIONS[step.name], attempt))
     await record.release(_end)

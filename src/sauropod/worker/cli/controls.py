@@ -34,6 +34,8 @@ def approve(
     from sauropod.worker.cli import views
 
     async def run(context: "Context", cluster: "ClusterRef") -> None:
+        if plan_id and not waive and controls.plan_of(plan_id) != plan_id:
+            return await _approve_correction(context, cluster, plan_id, yes)
         updates = await records.list_updates(context.kube, cluster.namespace, cluster.name)
         if waive or records.lock_holder(updates):
             update = await _running(context, cluster, plan_id)
@@ -42,8 +44,15 @@ def approve(
                     f"plan {update.plan.id} has no check {waive}; it has {', '.join(controls.waivable(update))}"
                 )
             if not waive and (not update.plan.needs_approval or controls.is_approved(update)):
-                raise UserError(f"update {update.name} does not wait for approval")
-            say(views.preview_lines(Preview.of_plan(str(cluster), update.plan, updates)))
+                blocker = f". It waits for this: {update.status.blocker}" if update.status.blocker else ""
+                raise UserError(f"the plan of update {update.name} does not wait for approval{blocker}")
+            plan = update.plan
+            if not update.journal.frozen_at:
+                assessment = await assess_as(context, await records.require_cluster(context.kube, cluster))
+                if (current := assessment.choice.plan) is None or current.id != plan.id:
+                    raise UserError(f"the spec no longer asks for plan {plan.id}")
+                plan = in_full(current, assessment)
+            say(views.preview_lines(Preview.of_plan(str(cluster), plan, updates)))
             confirm(f"Let it run although {waive} fails?" if waive else "Approve it?", yes)
             return await _ask(context, update, "waive" if waive else "approve", waive or update.plan.id)
 
@@ -111,6 +120,23 @@ def recover(name: Name, namespace: Namespace = None, yes: Yes = False) -> None:
         return say(f"{ended.status.phase}: {ended.status.message}")
 
     on_cluster(name, namespace, run)
+
+
+async def _approve_correction(context: "Context", cluster: "ClusterRef", name: str, yes: bool) -> None:
+    from sauropod.activities import records
+    from sauropod.activities.preview import assess_as
+    from sauropod.model import controls
+
+    update = await _running(context, cluster, controls.plan_of(name))
+    assessment = await assess_as(context, await records.require_cluster(context.kube, cluster))
+    revisions = assessment.desired.revisions
+    if not (key := next((k for k in revisions if controls.correction_id(update, revisions[k].name) == name), None)):
+        raise UserError(f"the spec no longer asks for the correction {name}")
+    drift = assessment.drifts.get(key)
+    reasons = drift.edits + drift.pending if drift else []
+    say([f"In update {update.name}, {key} restarts with its corrected spec", *(f"  {each}" for each in reasons)])
+    confirm("Approve it?", yes)
+    await _ask(context, update, "approve", name)
 
 
 def _control(name: str, namespace: str | None, plan_id: str | None, verb: str) -> None:
