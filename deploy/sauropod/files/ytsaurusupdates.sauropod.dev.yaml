@@ -472,6 +472,12 @@ spec:
                     default: {}
                     additionalProperties:
                       type: integer
+                  deadlines:
+                    description: The annotation's last valid deadlines, in seconds.
+                    type: object
+                    default: {}
+                    additionalProperties:
+                      type: number
                   safeMode:
                     type: object
                     description: Safe mode before the update.
