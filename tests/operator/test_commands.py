@@ -139,7 +139,7 @@ def test_a_missing_permission(sandbox, cluster, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("options", [(), ("--server-side",)])
+@pytest.mark.parametrize("options", [(), ("--server-side", "--force-conflicts")])
 def test_plan_drops_the_safeguard_that_the_file_drops(options, cluster, running):
     running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
     earlier = cluster.manifest(specs.small(), annotations={"sauropod.dev/approval": "manual"})

@@ -9,6 +9,10 @@ from tests.harness import specs
 pytestmark = pytest.mark.long
 
 
+def relabelled(*fields):
+    return {field: [specs.small()[field][0] | {"podLabels": {"round": "2"}}] for field in fields}
+
+
 def crash(cluster, workload):
     change = {"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": specs.CRASHING}
     cluster.api.patch("statefulsets", workload, [change])
@@ -24,7 +28,7 @@ def test_storage_that_crashes_while_cells_recover_is_named_and_corrected(workloa
     assert "crashed at start" in cluster.wait_for_blocker(f"pod {workload}-0 of {workload}")
     cluster.set_delays()
     before = cluster.report()["violations"]
-    cluster.edit(**{field: [specs.small()[field][0] | {"podLabels": {"corrected": "yes"}}]})
+    cluster.edit(**relabelled(field))
     cluster.wait_for_state("Running")
     report = cluster.report()
     assert (report["obstacle"], report["violations"], len(cluster.updates())) == (None, before, 1)
@@ -33,7 +37,7 @@ def test_storage_that_crashes_while_cells_recover_is_named_and_corrected(workloa
 def test_the_way_back_restores_a_crashing_proxy_before_it_needs_one(cluster, running):
     running(deadlines="failure=2s")
     cluster.set_delays(cell_start=4)
-    cluster.edit(extraPodLabels={"round": "2"})
+    cluster.edit(**relabelled("httpProxies", "tabletNodes"))
     cluster.wait_for_step("recover_cells")
     crash(cluster, "hp")
     cluster.wait_for_state("UpdateBlocked")
@@ -75,6 +79,6 @@ def test_storage_that_is_down_already_holds_a_full_update(cluster, running):
     running()
     cluster.edit(httpProxies=proxies)
     cluster.wait_for_blocker("Unschedulable")
-    cluster.edit(coreImage=specs.NEW)
+    cluster.edit(httpProxies=[proxies[0], proxies[1] | {"podLabels": {"round": "2"}}], **relabelled("tabletNodes"))
     assert "hp-heavy has 0 pods ready" in cluster.wait_for_blocker("--waive StoragePodsCheck")
     assert cluster.report()["downtime_seconds"] == 0

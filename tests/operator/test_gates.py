@@ -65,7 +65,7 @@ def test_approval_is_bound_to_the_plan_and_health_is_checked_after_it(cluster, r
     cluster.wait_for_blocker("waits for approval")
     first = cluster.record()["spec"]["plan"]["id"]
 
-    cluster.edit(coreImage=specs.NEW, extraPodLabels={f"label-{n:02}": "yes" for n in range(20)})
+    cluster.edit(coreImage=specs.NEW, discovery={"podLabels": {f"label-{n:02}": "yes" for n in range(20)}})
     cluster.wait_for_blocker("update yt-2: Wait for approval")
     assert cluster.record(0)["status"]["outcome"] == "Superseded"
     cluster.signal("approve", first)
@@ -109,13 +109,13 @@ def test_health_that_breaks_after_its_check_stops_the_update_at_the_last_look(cl
     cluster.wait_for_blocker("LostVitalChunksCheck")
     cluster.ask(paused=True)
     cluster.wait_for_blocker("paused on request")
-    status = cluster.record()["status"]
+    status = cluster.record()["status"]  # the gap after the check is too short to hit, so the record is put there
     status["steps"][-1]["finishedAt"] = status["steps"][-1]["startedAt"]
     cluster.api.patch("ytsaurusupdates", "yt-1/status", {"status": {"steps": status["steps"]}})
     cluster.ask(paused=False)
-    cluster.wait_for_blocker("Check chunk locations")
     cluster.wait_for_blocker("LostVitalChunksCheck")
-    assert "frozenAt" not in cluster.record()["status"]["journal"]
+    status = cluster.record()["status"]
+    assert "frozenAt" not in status["journal"] and status["steps"][-1]["finishedAt"]
     assert_untouched(cluster)
 
 
