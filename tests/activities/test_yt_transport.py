@@ -60,7 +60,7 @@ async def serve():
     for server, proxy in servers:
         proxy.released.set()
         await server.close()
-    module._proxy.cache_clear()
+    module._proxies.clear()
 
 
 def error(*codes, message="it failed"):
