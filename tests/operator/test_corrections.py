@@ -45,6 +45,20 @@ def test_the_way_back_restores_a_crashing_proxy_before_it_needs_one(cluster, run
     cluster.assert_serves(specs.OLD, cluster.first_cells)
 
 
+def test_a_refused_write_of_that_proxy_is_reported(cluster, running):
+    running(deadlines="failure=5s")
+    cluster.set_delays(cell_start=4)
+    cluster.edit(**relabelled("httpProxies", "tabletNodes"))
+    cluster.wait_for_step("recover_cells")
+    crash(cluster, "hp")
+    cluster.api.create("resourcequotas", {"metadata": {"name": "none"}, "spec": {"hard": {"services": "0"}}})
+    cluster.api.delete("services", "http-proxies")
+    cluster.wait_for_blocker("quota")
+    cluster.api.delete("resourcequotas", "none")
+    cluster.wait_for_state("UpdateBlocked")
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+
 def test_a_correction_needs_the_update_plan_the_masters_reign_and_approval(cluster, running):
     running(annotations={"sauropod.dev/approval": "manual"})
     cluster.edit(coreImage=specs.NEW, discovery={"image": specs.CRASHING})

@@ -76,7 +76,8 @@ def test_approval_is_bound_to_the_plan_and_health_is_checked_after_it(cluster, r
     assert all(f"label-{n:02}" in declined.stdout for n in range(20))
 
     cluster.configure(quorum_missing_chunks=1)
-    cluster.command("approve", "--yes")
+    elsewhere = cluster.command("approve", "--yes", env={"SAUROPOD_CLUSTER_DOMAIN": "corp.local"})
+    assert "Only the first changes" in elsewhere.stdout
     cluster.wait_for_blocker("QuorumMissingChunksCheck")
     assert_untouched(cluster)
     cluster.configure(quorum_missing_chunks=0)

@@ -1,5 +1,6 @@
 """Finds the pod that a stuck update comes down to, and lets a corrected spec free it."""
 
+import math
 import time
 
 from sauropod.activities.assessment import PRIMARY_MASTERS, Assessment
@@ -33,8 +34,11 @@ class Corrector:
         update = self._attempt.update
         if all(target.component != blocker.component for target in update.plan.targets):
             if time.monotonic() - self._diagnosed_at > _LOOK_EVERY:
-                self._cause = worst(await concurrently(map(self._failure_of, _restarted_storage(update))))
-                self._diagnosed_at = time.monotonic()
+                self._cause, self._diagnosed_at = None, math.inf  # a write that it makes may be blocked in turn
+                try:
+                    self._cause = worst(await concurrently(map(self._failure_of, _restarted_storage(update))))
+                finally:
+                    self._diagnosed_at = time.monotonic()
             blocker = self._cause or blocker
         if (objection := self._objections.get(blocker.component)) is None:
             return blocker

@@ -1,6 +1,7 @@
 """The commands that control an update. All but `recover` only write to Kubernetes, so its RBAC governs them."""
 
 import asyncio
+import contextlib
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,12 +10,14 @@ from sauropod.model.errors import UserError
 from sauropod.worker.cli.common import Name, Namespace, Yes, confirm, on_cluster, say
 
 if TYPE_CHECKING:
+    from sauropod.activities.assessment import Assessment
     from sauropod.activities.context import Context
     from sauropod.model.progress import ClusterRef
     from sauropod.model.update import Update
 
 PlanId = Annotated[str | None, typer.Option("--plan", help="Act only if this is the plan's id.")]
 _ANSWER_POLLS = 50
+_DIFFERS = "The spec has changed, or this command's version or SAUROPOD_CLUSTER_DOMAIN is not the worker's."
 
 
 def approve(
@@ -46,13 +49,12 @@ def approve(
             if not waive and (not update.plan.needs_approval or controls.is_approved(update)):
                 blocker = f". It waits for this: {update.status.blocker}" if update.status.blocker else ""
                 raise UserError(f"the plan of update {update.name} does not wait for approval{blocker}")
-            plan = update.plan
-            if not update.journal.frozen_at:
-                assessment = await assess_as(context, await records.require_cluster(context.kube, cluster))
-                if (current := assessment.choice.plan) is None or current.id != plan.id:
-                    raise UserError(f"the spec no longer asks for plan {plan.id}")
-                plan = in_full(current, assessment)
+            own = await _own_view(context, cluster)
+            agrees = own and own.choice.plan and own.choice.plan.id == update.plan.id
+            plan = in_full(update.plan, own) if own and agrees else update.plan
             say(views.preview_lines(Preview.of_plan(str(cluster), plan, updates)))
+            if not (agrees or waive):
+                say(f"Only the first changes of each component are shown. {_DIFFERS}")
             confirm(f"Let it run although {waive} fails?" if waive else "Approve it?", yes)
             return await _ask(context, update, "waive" if waive else "approve", waive or update.plan.id)
 
@@ -123,20 +125,29 @@ def recover(name: Name, namespace: Namespace = None, yes: Yes = False) -> None:
 
 
 async def _approve_correction(context: "Context", cluster: "ClusterRef", name: str, yes: bool) -> None:
-    from sauropod.activities import records
-    from sauropod.activities.preview import assess_as
     from sauropod.model import controls
 
     update = await _running(context, cluster, controls.plan_of(name))
-    assessment = await assess_as(context, await records.require_cluster(context.kube, cluster))
-    revisions = assessment.desired.revisions
-    if not (key := next((k for k in revisions if controls.correction_id(update, revisions[k].name) == name), None)):
-        raise UserError(f"the spec no longer asks for the correction {name}")
-    drift = assessment.drifts.get(key)
-    reasons = drift.edits + drift.pending if drift else []
-    say([f"In update {update.name}, {key} restarts with its corrected spec", *(f"  {each}" for each in reasons)])
+    own = await _own_view(context, cluster)
+    drifts = own.drifts.values() if own else ()
+    if drift := next((each for each in drifts if controls.correction_id(update, each.desired.name) == name), None):
+        say(f"In update {update.name}, {drift.desired.component} restarts with its corrected spec")
+        say([f"  {reason}" for reason in drift.edits + drift.pending])
+    else:
+        say(f"The changes of correction {name} cannot be shown. {_DIFFERS}")
     confirm("Approve it?", yes)
     await _ask(context, update, "approve", name)
+
+
+async def _own_view(context: "Context", cluster: "ClusterRef") -> "Assessment | None":
+    """Only for showing: an approval is bound to its id, whatever this process makes of the spec."""
+    from sauropod.activities import records
+    from sauropod.activities.preview import assess_as
+    from sauropod.model.problems import SpecError
+
+    with contextlib.suppress(SpecError):
+        return await assess_as(context, await records.require_cluster(context.kube, cluster))
+    return None
 
 
 def _control(name: str, namespace: str | None, plan_id: str | None, verb: str) -> None:
