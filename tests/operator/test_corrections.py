@@ -51,7 +51,10 @@ def test_a_refused_write_of_that_proxy_is_reported(cluster, running):
     cluster.edit(**relabelled("httpProxies", "tabletNodes"))
     cluster.wait_for_step("recover_cells")
     crash(cluster, "hp")
-    cluster.api.create("resourcequotas", {"metadata": {"name": "none"}, "spec": {"hard": {"services": "0"}}})
+    none = {"services": "0"}
+    cluster.api.create("resourcequotas", {"metadata": {"name": "none"}, "spec": {"hard": none}})
+    # Admission reads the status, and the sandbox runs no quota controller to write it.
+    cluster.api.patch("resourcequotas", "none/status", {"status": {"hard": none, "used": none}})
     cluster.api.delete("services", "http-proxies")
     cluster.wait_for_blocker("quota")
     cluster.api.delete("resourcequotas", "none")
