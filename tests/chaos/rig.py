@@ -56,10 +56,10 @@ class Run:
     def judge(self, reference):
         self.wait_for_end()
         self.quiet_since = time.monotonic()
+        assert self.cluster.report()["violations"] == [], self.cluster.report()["violations"]
         images = {image for image in self.cluster.images() if image.endswith("-chaos")}
         assert len(images) == 1 and images <= self.may_end_on, f"it runs {images}, not one of {self.may_end_on}"
         (self.ended_on,) = images
-        assert self.cluster.report()["violations"] == [], self.cluster.report()["violations"]
         found = end_state(self.cluster, self.ended_on)
         differing = {key: found.get(key) for key in found | reference if found.get(key) != reference.get(key)}
         assert not differing, f"it differs from a fault-free run in {differing}"
