@@ -1,5 +1,6 @@
 """How a group stands in the middle of a roll, by its pods and by what YTsaurus says of their servers."""
 
+import time
 from collections.abc import Collection, Iterable, Sequence
 
 from sauropod.activities.assessment import PRIMARY_MASTERS
@@ -17,6 +18,9 @@ from sauropod.model.rendered import Manifest
 from sauropod.model.update import Batch
 from sauropod.model.wire import utcnow
 
+_LAG_SECONDS = 2
+"""A StatefulSet's count lags behind every batch. Listing its pods to learn why would make a roll quadratic."""
+
 
 class Group:
     def __init__(self, attempt: Attempt, target: Target, workload: Manifest) -> None:
@@ -27,6 +31,7 @@ class Group:
         self.old: list[Manifest] = []
         """As of the last look, the highest ordinal first. On the way back, these are the pods to take back."""
         self.new: list[Manifest] = []
+        self._short_since: float | None = None
 
     @property
     def batch(self) -> Batch | None:
@@ -79,7 +84,10 @@ class Group:
             all_count = self.type == DATA_NODE and not is_waived
             needed = live["spec"]["replicas"] if all_count else own * (max(self.needed, 1) + going)
             if blocker := workload_blocker(self.key if own else name_of(live), live, needed, updated=False):
-                return diagnosed(blocker, await pods.list_pods(attempt, live))
+                self._short_since = self._short_since or time.monotonic()
+                lasts = time.monotonic() - self._short_since > _LAG_SECONDS
+                return diagnosed(blocker, await pods.list_pods(attempt, live)) if lasts else blocker
+        self._short_since = None
         check = health.pre_check(self.type, self.needed)
         skipped = attempt.update.undoing or not self.target.pre_checks or is_waived
         if check and not skipped and (failed := await health.failures(await attempt.yt(), {name: check})):
