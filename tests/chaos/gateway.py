@@ -29,6 +29,8 @@ class Tap:
         self.writes = []
         """The step of each, and what tells it from the step's other writes."""
         self.last_write = None
+        self._unanswered = None
+        """The last PUT whose reply was lost. Sent again, it names a version that is gone, so it is no new write."""
         self.trap = None
         """A step and a number: the reply to that write of the step is withheld, and all stands still."""
         self.spoil = None
@@ -43,12 +45,15 @@ class Tap:
         key, ends = _identify(request, body)
         if key[0] == "record":
             self.step = key[1]
-        self.last_write = (time.monotonic(), key)
+        if (request.path, body) != self._unanswered:
+            self.last_write = (time.monotonic(), key)
         self.writes.append((self.step, key))
         effect = None
         if self.spoil and self.spoil[0] == self.step and key not in self.spoiled:
             self.spoiled.add(key)
             effect = self.spoil[1]
+        if effect == "lose" and request.method == "PUT" and b'"resourceVersion"' in body:
+            self._unanswered = (request.path, body)
         springs = self.trap and self.trap[0] == self.step and (ends or self.count(self.step) >= self.trap[1])
         if springs:
             self.trap = None
