@@ -23,6 +23,6 @@ def test_the_status_tells_of_an_outage_and_a_request_outlasts_it(sandbox, cluste
     finally:
         sandbox.wipe_temporal()
     cluster.wait_for_state("UpdateBlocked")
+    assert "TemporalReachable" not in cluster.conditions
     cluster.assert_serves(specs.OLD, cluster.first_cells)
-    cluster.wait_for(lambda: "TemporalReachable" not in cluster.conditions)
     assert [each["route"] for each in cluster.record()["status"]["requests"]] == ["sauropod-cli"]

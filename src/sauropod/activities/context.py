@@ -68,6 +68,8 @@ class Context:
     """By `namespace/name`."""
     active: Counter[str] = field(default_factory=Counter)
     """The clusters that an activity of this process is looking after at the moment."""
+    told_of_outage: set[str] = field(default_factory=set)
+    """The clusters whose status this process has told of Temporal's present outage."""
 
     @contextlib.contextmanager
     def attending(self, cluster: ClusterRef) -> Iterator[None]:

@@ -11,6 +11,7 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
 
+from sauropod.activities import outage
 from sauropod.activities.context import FAILURES, Context, cancel_all
 from sauropod.activities.reconcile.passes import reconcile
 from sauropod.activities.records import RecordGoneError
@@ -30,6 +31,7 @@ def activities(context: Context, client: Client) -> list[Callable[..., Any]]:
     @activity.defn(name=names.CONVERGE)
     async def converge(cluster: ClusterRef) -> Decision:
         async with _running(cluster=str(cluster)):
+            await outage.withdraw(context, cluster)  # Temporal sent this, and Ready must not stand beside an outage
             return await reconcile(context, cluster)
 
     @activity.defn(name=names.REQUEST)

@@ -10,13 +10,13 @@ from collections.abc import Mapping
 
 import structlog
 
+from sauropod.activities import outage
 from sauropod.activities.context import Context, concurrently
 from sauropod.activities.kube import KubeError
 from sauropod.activities.reconcile.ownership import is_managed
 from sauropod.activities.reconcile.passes import differs
-from sauropod.activities.records import edit_status
 from sauropod.model.manifests import dig
-from sauropod.model.status import TEMPORAL, ClusterStatus, is_unsettled
+from sauropod.model.status import is_unsettled
 from sauropod.worker.engine import Engine, TemporalError
 from sauropod.worker.watcher import Known
 
@@ -34,7 +34,6 @@ class Dispatcher:
         """Why Temporal cannot be reached, while it cannot."""
         self._due: set[str] = set()
         self._senders: dict[str, asyncio.Task[None]] = {}
-        self._told: set[str] = set()
         self._evaluating = asyncio.Semaphore(_EVALUATIONS)
 
     def wake(self, known: Known) -> None:
@@ -107,28 +106,15 @@ class Dispatcher:
             await engine.wake(known.ref)
 
     async def _report_outage(self, known: Known) -> None:
-        key, resource, outage = str(known.ref), known.resource, self.outage
+        resource = known.resource
         if not (resource and known.is_ours and is_managed(resource)):
             return
-        is_shown = any(each["type"] == TEMPORAL for each in dig(resource, "status", "conditions", default=[]))
-        if not outage:
-            self._told.discard(key)
-        # Said once for each outage, so that two workers which disagree do not overwrite each other for ever.
-        if is_shown == bool(outage) or key in self._told:
-            return
-
-        def show(status: ClusterStatus) -> None:
-            if outage:
-                status.conditions.set(
-                    TEMPORAL, False, "Unreachable", f"{outage}. Nothing is updated or repaired meanwhile"
-                )
-            else:
-                status.conditions.delete(TEMPORAL)
-
-        if latest := await self._context.kube.get("Ytsaurus", known.ref.namespace, known.ref.name):
-            await edit_status(self._context.kube, latest, show)
-        if outage:
-            self._told.add(key)
+        if not self.outage:
+            self._context.told_of_outage.discard(str(known.ref))
+            if outage.is_shown(resource):
+                await outage.withdraw(self._context, known.ref)
+        elif not outage.is_shown(resource):
+            await outage.announce(self._context, known.ref, self.outage)
 
 
 def _is_behind(known: Known) -> bool:
