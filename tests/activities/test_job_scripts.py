@@ -128,6 +128,7 @@ async def test_cells_get_their_roles_and_a_snapshot_even_when_already_read_only(
         }
 
 
+@pytest.mark.long
 async def test_a_new_cluster_is_set_up_from_awkward_values_and_a_rerun_keeps_a_changed_password(tmp_path):
     given = inputs(dataNodes=data_nodes(AWKWARD))
     async with new_masters(given) as cluster:
@@ -203,6 +204,7 @@ async def test_a_component_gets_its_user(pods, key, secret, user, superuser):
     assert url == ("http://strawberry.yt.svc.cluster.local:80" if key == "strawberry" else None)
 
 
+@pytest.mark.long
 async def test_yql_agents_get_their_users_and_are_published(pods):
     await pods.twice("yqla", "yql-environment")
     assert await pods.owner("token-of-yt-yql-agent-exec-secret") == "yql_agent_exec"

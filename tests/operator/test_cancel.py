@@ -65,6 +65,7 @@ def test_cancel_with_the_pods_down(route, cluster, running):
     assert_taken_back(cluster, route)
 
 
+@pytest.mark.long
 def test_a_cancel_overrides_a_pause_and_a_later_pause_holds_and_a_lost_record_frees_the_cluster(cluster, running):
     running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
     cluster.configure(failing_jobs=["WaitingForMasterExitReadOnly"])

@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from tests.harness import specs
 
 
@@ -127,6 +129,7 @@ def test_on_delete_waits_for_the_user(cluster, running):
     assert cluster.images("discovery") == {specs.PATCHED}
 
 
+@pytest.mark.long
 def test_a_node_that_looks_online_holds_the_roll_across_a_restart_until_it_registers(cluster, running, worker):
     first = running(specs.small(dataNodes=[specs.data_nodes(3)], updatePlan=plan("DataNode")))
     cluster.configure(isolated_images=[specs.PATCHED])
@@ -143,6 +146,7 @@ def test_a_node_that_looks_online_holds_the_roll_across_a_restart_until_it_regis
     cluster.assert_serves(specs.OLD, cluster.first_cells)
 
 
+@pytest.mark.long
 def test_a_master_that_is_ready_but_never_joins_is_taken_back(cluster, running):
     running(specs.small(primaryMasters=three_masters(), updatePlan=plan("Master")), deadlines="roll_masters=8s")
     cluster.configure(isolated_images=[specs.PATCHED])
@@ -153,6 +157,7 @@ def test_a_master_that_is_ready_but_never_joins_is_taken_back(cluster, running):
     cluster.assert_serves(specs.OLD, cluster.first_cells)
 
 
+@pytest.mark.long
 def test_tablet_nodes_go_back_although_their_cells_are_sick(cluster, running):
     running(specs.small(tabletNodes=[{"instanceCount": 2}], updatePlan=plan("TabletNode")))
     cluster.configure(isolated_images=[specs.PATCHED])
@@ -205,6 +210,7 @@ def test_batches_shrink_around_a_pod_that_is_down(cluster, running):
     assert cluster.images("http-proxy") == {specs.PATCHED} and cluster.report()["downtime_seconds"] == 0
 
 
+@pytest.mark.long
 def test_the_way_back_leaves_alone_what_the_roll_never_reached(cluster, running):
     def groups(**fields):
         return [specs.data_nodes(2, name=name, **fields) for name in "ab"]
@@ -219,6 +225,7 @@ def test_the_way_back_leaves_alone_what_the_roll_never_reached(cluster, running)
     assert cluster.api.get("statefulsets", "dnd-b")["metadata"]["generation"] == generation
 
 
+@pytest.mark.long
 def test_on_delete_names_a_safe_order_for_masters_and_tablet_nodes(cluster, running):
     on_delete = [{"component": {"type": type}, "strategy": {"onDelete": {}}} for type in ("Master", "TabletNode")]
     running(specs.small(primaryMasters=three_masters(), tabletNodes=[{"instanceCount": 2}], updatePlan=on_delete))
