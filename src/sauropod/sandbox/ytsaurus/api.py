@@ -2,6 +2,7 @@
 
 import base64
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,7 +36,7 @@ class Api:
         self._clusters = clusters
 
     def app(self) -> web.Application:
-        app = web.Application(client_max_size=16 * 2**20)
+        app = web.Application(client_max_size=16 * 2**20, handler_args={"auto_decompress": False})
         tail = "{tail:api|api/.*|hosts|hosts/all|ping}"
         app.router.add_route("*", "/{route:proxy|native}/{namespace}/{name}/" + tail, self._handle)
         app.router.add_route("*", "/" + tail, self._handle)
@@ -78,8 +79,9 @@ class Api:
         try:
             call, output_format = await _unpack(request, spec, cluster, user)
             result = await (execute(spec, call) if native else _through_proxy(spec, call))
-            return web.Response(body=formats.encode(result, output_format))
-        except (ValueError, TypeError, YsonError) as error:
+            encode = formats.encode_rows if spec.gives_rows else formats.encode
+            return web.Response(body=encode(result, output_format))
+        except (ValueError, TypeError, YsonError, zlib.error) as error:
             raise YtError(Code.GENERIC, f"Malformed request: {error}") from error
 
     def _route(self, request: web.Request) -> tuple[Cluster, bool]:
@@ -112,6 +114,8 @@ class Api:
 async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: str) -> tuple[Call, Any]:
     """Parameters come from the query, the header and a POST's body; the later wins."""
     headers, body = request.headers, await request.read()
+    if headers.get("Content-Encoding") == "gzip":  # The Python client sends zlib's framing under this name.
+        body = zlib.decompress(body, wbits=zlib.MAX_WBITS | 32)
     header_format = formats.parse_yson(headers.get("X-YT-Header-Format", "json").encode())
 
     def header(name: str) -> Any:
@@ -123,7 +127,8 @@ async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: s
     input_format = header("X-YT-Input-Format") or ("yson" if "yson" in request.content_type else "json")
     if request.method == "POST" and body:
         parameters |= formats.decode(body, input_format)
-    data = formats.decode(body, parameters.get("input_format", input_format)) if spec.takes_input else None
+    decode = formats.decode_rows if spec.tabular else formats.decode
+    data = decode(body, parameters.get("input_format", input_format)) if spec.takes_input else None
     output_format = parameters.get("output_format") or header("X-YT-Output-Format") or "json"
     return Call(cluster, user, parameters, data), output_format
 

@@ -15,6 +15,7 @@ from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.formats import split
 from sauropod.sandbox.ytsaurus.objects import create_object, new_node
 from sauropod.sandbox.ytsaurus.security import sha256
+from sauropod.sandbox.ytsaurus.tables import mounted, parse_query
 
 MUTATION_RETENTION_SECONDS = 300
 Kind = Literal["read", "mutation", "admin", "batch"]
@@ -58,6 +59,11 @@ class Command:
     handler: Handler
     takes_input: bool
     deduplicated: bool
+    tabular: bool
+
+    @property
+    def gives_rows(self) -> bool:
+        return self.tabular and self.kind == "read"
 
     @property
     def method(self) -> str:
@@ -66,20 +72,22 @@ class Command:
     def descriptor(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            "input_type": "structured" if self.takes_input else "null",
-            "output_type": "structured",
+            "input_type": ("tabular" if self.tabular else "structured") if self.takes_input else "null",
+            "output_type": "tabular" if self.gives_rows else "structured",
             "is_volatile": self.kind != "read",
-            "is_heavy": False,
+            "is_heavy": self.tabular,
         }
 
 
 COMMANDS: dict[str, Command] = {}
 
 
-def command(kind: Kind, *, takes_input: bool = False, deduplicated: bool = True) -> Callable[[Handler], Handler]:
+def command(
+    kind: Kind, *, takes_input: bool = False, deduplicated: bool = True, tabular: bool = False
+) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         name = handler.__name__.strip("_")
-        COMMANDS[name] = Command(name, kind, handler, takes_input, deduplicated and kind == "mutation")
+        COMMANDS[name] = Command(name, kind, handler, takes_input, deduplicated and kind == "mutation", tabular)
         return handler
 
     return register
@@ -228,6 +236,23 @@ def mount_table(call: Call) -> None:
 @command("mutation")
 def unmount_table(call: Call) -> None:
     call.cluster.tree.node(call["path"]).attributes["tablet_state"] = "unmounted"
+
+
+@command("mutation", takes_input=True, deduplicated=False, tabular=True)
+def insert_rows(call: Call) -> None:
+    mounted(call.cluster, call.path, for_writing=True).insert(call.data, update=call.flag("update"))
+
+
+@command("read", takes_input=True, tabular=True)
+def lookup_rows(call: Call) -> Any:
+    return mounted(call.cluster, call.path).lookup(call.data)
+
+
+@command("read", tabular=True)
+def select_rows(call: Call) -> Any:
+    columns, path, limit = parse_query(call["query"])
+    call.cluster.security.require(call.user, "read", path)
+    return mounted(call.cluster, path).select(columns)[:limit]
 
 
 # Users

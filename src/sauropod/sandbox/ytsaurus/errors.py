@@ -18,6 +18,7 @@ class Code(IntEnum):
     DENIED = 901
     SAFE_MODE = 906
     ALREADY_MEMBER = 908
+    NOT_MOUNTED = 1702
     PROXY_BANNED = 2100
 
 

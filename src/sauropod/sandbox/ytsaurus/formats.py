@@ -62,6 +62,17 @@ def decode(data: bytes, data_format: Any) -> Any:
     return value
 
 
+def decode_rows(data: bytes, data_format: Any) -> Any:
+    """Rows travel as a list without its brackets in YSON, and one to a line in JSON."""
+    joined = data if split(data_format)[0] == "yson" else b",".join(line for line in data.splitlines() if line.strip())
+    return decode(b"[" + joined + b"]", data_format)
+
+
+def encode_rows(rows: list[Any], data_format: Any) -> bytes:
+    end = b";\n" if split(data_format)[0] == "yson" else b"\n"
+    return b"".join(encode(row, data_format).rstrip(b"\n") + end for row in rows)
+
+
 def encode(value: Any, data_format: Any) -> bytes:
     name, options = split(data_format)
     if name == "yson":

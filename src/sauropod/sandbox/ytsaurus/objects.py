@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.tables import Table
 
 if TYPE_CHECKING:
     from sauropod.sandbox.ytsaurus.cluster import Cluster
@@ -56,7 +57,7 @@ def new_node(kind: str, attributes: dict[str, Any]) -> Node:
         node.value = node.attributes.pop("value", None)
     if kind in TABLES:
         defaults = {"dynamic": kind != "table", "tablet_state": "unmounted", "tablet_cell_bundle": "default"}
-        node.attributes = defaults | node.attributes
+        return Table(kind, defaults | node.attributes)
     return node
 
 
