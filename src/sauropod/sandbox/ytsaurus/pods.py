@@ -21,10 +21,16 @@ def reign(image: str) -> int:
     return int(numbers[0]) * 100 + int(numbers[1]) if len(numbers) > 1 else 0
 
 
+def tablet_reign(image: str) -> int:
+    """The state format of an image's tablet cells. A tag with `tablets3` is three ahead of the rest of its series."""
+    ahead = re.search(r"tablets(\d+)", _tag(image))
+    return reign(image) * 100 + (int(ahead[1]) if ahead else 0)
+
+
 def version(image: str) -> str:
-    """What a server of this image reports as its version."""
+    """What a server of this image reports as its version. Images with other tablet reigns are other builds."""
     major, minor, patch = [*re.findall(r"\d+", _tag(image)), "0", "0", "0"][:3]
-    return f"{major}.{minor}.{patch}-local-ya~simulated"
+    return f"{major}.{minor}.{patch}-local-ya~simulated{tablet_reign(image) % 100 or ''}"
 
 
 def container_output(image: str, command: list[str]) -> str:
