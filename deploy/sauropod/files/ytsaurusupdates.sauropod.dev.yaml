@@ -275,6 +275,27 @@ spec:
                 items:
                   type: string
                 nullable: true
+              requesters:
+                type: object
+                description: Who made each request, and why.
+                additionalProperties:
+                  description: What a client says of a request that it makes. Whoever may write the record may write any name here.
+                  required:
+                  - route
+                  type: object
+                  properties:
+                    route:
+                      description: The client. This holds only for a request that the same client wrote.
+                      type: string
+                    user:
+                      type: string
+                      description: Its user, as the API server or the signal named them. Not verified.
+                      nullable: true
+                    reason:
+                      type: string
+                      description: Why they asked.
+                      nullable: true
+                nullable: true
           status:
             type: object
             properties:
@@ -430,7 +451,7 @@ spec:
                   type: object
                   properties:
                     control:
-                      description: approve, pause, resume, cancel, retry or waive.
+                      description: approve, pause, resume, cancel, retry, waive or recover.
                       type: string
                     value:
                       type: string
@@ -441,8 +462,16 @@ spec:
                       format: date-time
                       type: string
                     route:
-                      description: 'Who wrote it: sauropod-cli, temporal-signal, kubectl-patch and so on.'
+                      description: 'What wrote it: sauropod-cli, temporal-signal, kubectl-patch and so on.'
                       type: string
+                    user:
+                      type: string
+                      description: Who asked, as that client reported. Not verified.
+                      nullable: true
+                    reason:
+                      type: string
+                      description: Why they asked.
+                      nullable: true
                     accepted:
                       description: False if it was refused.
                       type: boolean

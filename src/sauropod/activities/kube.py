@@ -33,6 +33,8 @@ API: dict[str, tuple[str, str]] = {
     "Job": ("batch/v1", "jobs"),
     "CustomResourceDefinition": ("apiextensions.k8s.io/v1", "customresourcedefinitions"),
     "SelfSubjectAccessReview": ("authorization.k8s.io/v1", "selfsubjectaccessreviews"),
+    "SelfSubjectReview": ("authentication.k8s.io/v1", "selfsubjectreviews"),
+    "Lease": ("coordination.k8s.io/v1", "leases"),
     "Ytsaurus": (marks.API_VERSION, "ytsaurus"),
     update.KIND: (f"{update.GROUP}/{update.VERSION}", update.PLURAL),
 }

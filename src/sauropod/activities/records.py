@@ -15,7 +15,7 @@ from sauropod.model.progress import ClusterRef
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import ClusterStatus, describe_update
-from sauropod.model.update import KIND, Update
+from sauropod.model.update import KIND, Requester, Update
 from sauropod.model.wire import shorten, utcnow
 
 log = structlog.get_logger()
@@ -68,9 +68,11 @@ async def save(kube: Kube, update: Update, edit: Callable[[Update], object] = la
         update = await read_update(kube, update.namespace, update.name)
 
 
-async def ask(kube: Kube, update: Update, control: Control, value: str | None = None) -> Update:
+async def ask(
+    kube: Kube, update: Update, control: Control, value: str | None = None, by: Requester | None = None
+) -> Update:
     """Makes a request of an update, as `kubectl patch` would."""
-    patch = {"spec": controls.spec_patch(update, control, value)}
+    patch = {"spec": controls.spec_patch(update, control, value, by)}
     return Update.model_validate(await kube.patch(update.manifest(), patch, strict=False))
 
 

@@ -16,6 +16,7 @@ from sauropod.activities.context import FAILURES, Context, cancel_all
 from sauropod.activities.reconcile.passes import reconcile
 from sauropod.activities.records import RecordGoneError
 from sauropod.activities.requests import deliver
+from sauropod.activities.senders import sender_of
 from sauropod.activities.update.record import FencedError
 from sauropod.activities.update.steps import ACTIONS, run_step
 from sauropod.model import progress as names
@@ -37,7 +38,7 @@ def activities(context: Context, client: Client) -> list[Callable[..., Any]]:
     @activity.defn(name=names.REQUEST)
     async def request(request: ControlRequest) -> str:
         async with _running(cluster=str(request.cluster)):
-            answer = await deliver(context.kube, request)
+            answer = await deliver(context.kube, request, await sender_of(client, request))
             log.info("control answered", control=request.control, route=request.route, answer=answer)
             return answer
 

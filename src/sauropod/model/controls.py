@@ -5,9 +5,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sauropod.model import runbook
-from sauropod.model.manifests import dig
-from sauropod.model.update import Outcome, Request, Update
+from pydantic import TypeAdapter, ValidationError
+
+from sauropod.model import marks, runbook
+from sauropod.model.manifests import annotation, dig
+from sauropod.model.rendered import Manifest
+from sauropod.model.update import Outcome, Request, Requester, Update
 
 CLUSTER_CHECKS = (
     "MastersQuorumCheck",
@@ -18,6 +21,7 @@ CLUSTER_CHECKS = (
 SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK = "SafeModeCheck", "TerminatingPodsCheck", "StoragePodsCheck"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
+_REQUESTERS = TypeAdapter(dict[str, Requester])
 
 
 class Control(StrEnum):
@@ -42,14 +46,24 @@ def waivable(update: Update) -> list[str]:
     return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK, *own]
 
 
-def spec_patch(update: Update, control: Control, value: str | None = None) -> dict[str, Any]:
+def spec_patch(
+    update: Update, control: Control, value: str | None = None, by: Requester | None = None
+) -> dict[str, Any]:
     """The merge patch of the record's spec that makes this request."""
     values = {
         Control.APPROVE: value,
         Control.RESUME: False,
         Control.WAIVE: sorted({*(update.spec.waive or ()), value or ""}),
     }
-    return {control.field: values.get(control, True)}
+    # Absent fields are sent as null, so that nothing stays of an earlier requester.
+    requester = {"requesters": {_request_key(control, value): by.model_dump()}} if by else {}
+    return {control.field: values.get(control, True)} | requester
+
+
+def approval_annotations(plan_id: str | None, by: Requester | None) -> dict[str, str | None]:
+    """The merge patch of the resource's annotations that approves a plan ahead of its record. None withdraws it."""
+    requester = _REQUESTERS.dump_json({_request_key(Control.APPROVE, plan_id): by}).decode() if by else None
+    return {marks.APPROVED_PLAN: plan_id, marks.APPROVED_BY: requester}
 
 
 def last_request(update: Update, *controls: Control) -> Request | None:
@@ -79,6 +93,11 @@ def is_paused(update: Update) -> bool:
     return request is not None and request.control == Control.PAUSE and not _overrides_pause(update, request)
 
 
+def is_hold(request: Request | None) -> bool:
+    """Whether it is the pause that the operator makes itself once the snapshots are built."""
+    return request is not None and (request.control, request.route) == (Control.PAUSE, OPERATOR)
+
+
 def is_down(update: Update) -> bool:
     outage = update.outage()
     return outage is not None and outage[1] is None and not update.finished
@@ -104,21 +123,37 @@ def answer_requests(update: Update, now: datetime) -> None:
     for control, value in list(_unanswered(update)):
         accepted, answer = _answer(update, control, value)
         route = _route(update, control)
-        update.status.requests.append(
-            Request(control=control, value=value, at=now, route=route, accepted=accepted, answer=answer)
-        )
+        by = (update.spec.requesters or {}).get(_request_key(control, value))
+        request = log_request(update, control, value, by if by and by.route == route else Requester(route=route), now)
+        request.accepted, request.answer = accepted, answer
         if control is Control.CANCEL and accepted:
             update.turn_back(Outcome.CANCELLED, f"cancelled through {route}")
     update.status.observed_generation = update.metadata.get("generation")
 
 
-def log_approval(update: Update, route: str, now: datetime) -> None:
-    """For an approval that was given before the record existed."""
-    update.status.requests.append(Request(control=Control.APPROVE, value=update.plan.id, at=now, route=route))
+def log_request(update: Update, control: str, value: str | None, by: Requester, now: datetime) -> Request:
+    request = Request(control=control, value=value, at=now, route=by.route, user=by.user, reason=by.reason)
+    update.status.requests.append(request)
+    return request
+
+
+def log_approval(update: Update, resource: Manifest, now: datetime) -> None:
+    """Logs the approval that the resource's annotation gave before the record existed."""
+    try:
+        requesters = _REQUESTERS.validate_json(annotation(resource, marks.APPROVED_BY) or "{}")
+    except ValidationError:
+        requesters = {}
+    by = requesters.get(_request_key(Control.APPROVE, update.plan.id), Requester(route=""))
+    by.route = f"annotation {marks.APPROVED_PLAN}"
+    log_request(update, Control.APPROVE, update.plan.id, by, now)
 
 
 def has_unanswered(update: Update) -> bool:
     return any(_unanswered(update))
+
+
+def _request_key(control: Control, value: str | None) -> str:
+    return f"{control} {value}" if control in (Control.APPROVE, Control.WAIVE) else str(control)
 
 
 def _unanswered(update: Update) -> Iterator[tuple[Control, str | None]]:

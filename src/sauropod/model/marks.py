@@ -13,6 +13,7 @@ APPROVAL = "sauropod.dev/approval"
 APPROVED_PLAN = "sauropod.dev/approved-plan"
 WINDOW = "sauropod.dev/maintenance-window"
 HOLD_AFTER_SNAPSHOTS = "sauropod.dev/hold-after-snapshots"
+APPROVED_BY = "approval.sauropod.dev/requester"
 RETRIED = "sauropod.dev/retried-at"
 DEADLINES = "sauropod.dev/deadlines"
 
@@ -29,6 +30,10 @@ RUN = "sauropod.dev/run"
 RETRIES = "sauropod.dev/retries"
 MASTER_PODS = "sauropod.dev/master-pods"
 PREFLIGHT = "sauropod.dev/preflight"
+
+# On the copies of old records.
+HISTORY_OF = "sauropod.dev/history-of"
+FINISHED_AT = "sauropod.dev/finished-at"
 
 # Elsewhere.
 OUR_CRD = "sauropod.dev/crd"  # tells our CRD from the upstream operator's, which has the same name

@@ -29,6 +29,14 @@ class Outcome(StrEnum):
     """The cluster was deleted."""
 
 
+class Requester(Wire):
+    """What a client says of a request that it makes. Whoever may write the record may write any name here."""
+
+    route: str = Field(description="The client. This holds only for a request that the same client wrote.")
+    user: str | None = Field(None, description="Its user, as the API server or the signal named them. Not verified.")
+    reason: str | None = Field(None, description="Why they asked.")
+
+
 class UpdateSpec(Wire):
     cluster: str = Field(description="The name of the Ytsaurus resource.")
     cluster_uid: str = Field(description="That resource's uid.")
@@ -42,13 +50,16 @@ class UpdateSpec(Wire):
     cancel: bool | None = Field(None, description="Set to true to go back to the previous revisions.")
     retry: bool | None = Field(None, description="Set to true, once it has ended, to release the change that it holds.")
     waive: list[str] | None = Field(None, description="The health checks that this plan may fail.")
+    requesters: dict[str, Requester] | None = Field(None, description="Who made each request, and why.")
 
 
 class Request(Wire):
-    control: str = Field(description="approve, pause, resume, cancel, retry or waive.")
+    control: str = Field(description="approve, pause, resume, cancel, retry, waive or recover.")
     value: str | None = Field(None, description="The plan id, or the name of the check.")
     at: datetime = Field(description="When the operator received it.")
-    route: str = Field(description="Who wrote it: sauropod-cli, temporal-signal, kubectl-patch and so on.")
+    route: str = Field(description="What wrote it: sauropod-cli, temporal-signal, kubectl-patch and so on.")
+    user: str | None = Field(None, description="Who asked, as that client reported. Not verified.")
+    reason: str | None = Field(None, description="Why they asked.")
     accepted: bool = Field(True, description="False if it was refused.")
     answer: str = Field("", description="What came of it.")
 

@@ -35,6 +35,7 @@ Report = Callable[[Update], None]
 
 _WATCHED = {"PodsNotReady", "PodsTerminating", "JobRunning", "PullingImages", "AwaitingApproval", "AwaitingDeletion"}
 """The waits whose end the watcher reports. The others are polled."""
+_HOLD = f"on hold for the snapshots to be copied, paused on request of the annotation {marks.HOLD_AFTER_SNAPSHOTS}"
 _REPORT_AFTER = 0.5
 _REPORTS_PER_ATTEMPT = 300
 """Each report adds to the workflow's history, which can only start afresh between attempts."""
@@ -179,7 +180,9 @@ class Attempt:
             owner = label(self.resource, marks.OWNER) or "absent"
             return Blocker(reason="Paused", message=f"paused, because the label {marks.OWNER} is {owner}")
         if controls.is_paused(update):
-            return Blocker(reason="Paused", message="paused on request", next_command=self.command("resume"))
+            is_hold = controls.is_hold(controls.last_request(update, Control.PAUSE))
+            message = _HOLD if is_hold else "paused on request"
+            return Blocker(reason="Paused", message=message, next_command=self.command("resume"))
         return None
 
     def command(self, verb: str, *options: str) -> str:

@@ -1,6 +1,6 @@
 """Closes an update's record, which unlocks the cluster."""
 
-from sauropod.activities import records
+from sauropod.activities import archive, records
 from sauropod.activities.context import concurrently
 from sauropod.activities.objects import owner_reference
 from sauropod.activities.requests import approve_ahead
@@ -52,7 +52,7 @@ def _conclude(update: Update) -> None:
 
 
 async def _prune(attempt: Attempt) -> None:
-    """What is known of images, and a record that holds a change, outlast the limit."""
+    """Applies the history limit. What is known of images, a record that holds a change, and the archive outlast it."""
     update, limit = attempt.update, attempt.context.options.history_limit
     index = await attempt.revisions.index()
     await attempt.revisions.prune(index, limit)
@@ -60,4 +60,5 @@ async def _prune(attempt: Attempt) -> None:
     going = [each for each in older if each.name not in index.held.values()]
     facts = records.known_images(each for each in going if each.spec.cluster_uid == update.spec.cluster_uid)
     await attempt.note(images=facts | update.journal.images)
+    await archive.keep(attempt.kube, attempt.resource, going)
     await concurrently(attempt.kube.delete(each.manifest()) for each in going)

@@ -27,9 +27,7 @@ async def await_approval(attempt: Attempt) -> None:
         if controls.is_approved(attempt.update):
             return None
         if annotation(attempt.resource, marks.APPROVED_PLAN) == attempt.plan.id:
-            await attempt.save(
-                lambda update: controls.log_approval(update, f"annotation {marks.APPROVED_PLAN}", utcnow())
-            )
+            await attempt.save(lambda update: controls.log_approval(update, attempt.resource, utcnow()))
             return None
         message = f"plan {attempt.plan.id} waits for approval"
         return Blocker(reason="AwaitingApproval", message=message, next_command=attempt.command(Control.APPROVE))
