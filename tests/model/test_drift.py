@@ -5,7 +5,8 @@ from copy import deepcopy
 import pytest
 
 from sauropod.model import marks
-from sauropod.model.drift import HIDDEN, Cause, acceptance
+from sauropod.model.disclosure import HIDDEN
+from sauropod.model.drift import Cause, acceptance
 from tests.harness import specs
 from tests.model.situations import drift, rendering, situation
 

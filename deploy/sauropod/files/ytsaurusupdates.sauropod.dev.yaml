@@ -200,6 +200,7 @@ spec:
                           type: array
                           default: []
                           items:
+                            description: One difference. Free text in its values is hidden.
                             required:
                             - cause
                             - path
@@ -216,6 +217,7 @@ spec:
                                 - operator version
                                 - claim size
                                 - object
+                                - layout
                                 type: string
                               path:
                                 type: string

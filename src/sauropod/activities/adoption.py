@@ -26,7 +26,7 @@ from sauropod.model.status import ClusterStatus, State
 
 _OUR_CONDITIONS = (
     *(READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
-    *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL),
+    *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL, status.NO_EFFECT),
 )
 _SPENT_SCRIPT = "# Removed at the takeover, because it may have held hashes of credentials.\n"
 
@@ -195,4 +195,5 @@ def _drop_health_checks(edited: ClusterStatus) -> None:
 
 def _upstream_notices(reason: Reason, image: str) -> bool:
     """It compares config files byte for byte and its own containers' images, and nothing else."""
-    return reason.cause in (Cause.CONFIG, Cause.IMAGE) or (reason.cause is Cause.TAMPERED and reason.new == image)
+    noticed = (Cause.CONFIG, Cause.LAYOUT, Cause.IMAGE)
+    return reason.cause in noticed or (reason.cause is Cause.TAMPERED and reason.new == image)

@@ -9,7 +9,7 @@ from sauropod.activities.cypress.bundles import USUAL_REPLICAS
 from sauropod.activities.objects import controller_uid
 from sauropod.activities.observation import Observation
 from sauropod.activities.records import known_images, lock_holder
-from sauropod.activities.rendering import Rendering, inputs_of, parse_config, rendering_of
+from sauropod.activities.rendering import Rendering, inputs_of, parse_config, rendered_today, rendering_of
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks
 from sauropod.model.admission import check_change, check_spec, parse_spec
@@ -138,15 +138,11 @@ async def assess(context: Context, observed: Observation) -> Assessment:
     for key in [*desired.revisions, *sorted(applied.keys() - desired.revisions.keys())]:
         if old := applied.get(key):
             new = desired.revisions.get(key) or old.with_objects([])
-            drift = detect(old, new, observed.live(old.workload), partial(_rendered_today, old), parse_config)
+            rerender = partial(rendered_today, old, desired.inputs.spec)
+            drift = detect(old, new, observed.live(old.workload), rerender, parse_config)
             if drift.edits or drift.pending:
                 drifts[key] = drift
     return Assessment(observed, desired, policy, applied, drifts)
-
-
-def _rendered_today(revision: Revision) -> list[Manifest]:
-    today = rendering_of(revision).revisions.get(revision.component)
-    return today.objects if today else revision.objects
 
 
 async def _refuse_neighbour(context: Context, resource: Manifest) -> None:

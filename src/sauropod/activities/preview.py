@@ -48,6 +48,13 @@ class Preview(Wire):
             past_updates=len(forecast.past_downtimes(plan, history)),
         )
 
+    def revealed(self) -> "Preview":
+        """A copy whose plan hides no value."""
+        copy = self.model_copy(deep=True)
+        for target in copy.plan.targets if copy.plan else ():
+            target.reasons = [reason.revealed() for reason in target.reasons]
+        return copy
+
 
 async def preview(context: Context, file: Resource) -> Preview:
     inputs, annotations = file.inputs, dig(file.manifest, "metadata", "annotations", default={})

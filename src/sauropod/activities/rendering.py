@@ -2,14 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
+from sauropod.model.growth import with_growth
 from sauropod.model.manifests import workload_of
-from sauropod.model.rendered import Component, Inputs
+from sauropod.model.rendered import Component, Inputs, Manifest
 from sauropod.model.revision import Revision, stored_inputs
-from sauropod.render import yson
+from sauropod.model.spec import YtsaurusSpec
 from sauropod.render.cluster import render_cluster
+from sauropod.render.config.trees import config_tree
+from sauropod.render.warnings import warnings_for
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,24 @@ class Rendering:
     revisions: dict[str, Revision]
     """Of the components that have pods."""
 
+    @cached_property
+    def warnings(self) -> list[str]:
+        return [*map(str, warnings_for(self.inputs))]
+
 
 def rendering_of(source: Inputs | Revision) -> Rendering:
-    """Today's rendering of these inputs, or of those that a revision holds."""
+    """Today's rendering of these inputs, or of those that a revision holds. Only the former are held to limits."""
     stored = source.inputs if isinstance(source, Revision) else stored_inputs(source)
-    return _render(json.dumps(stored, sort_keys=True))
+    return _render(json.dumps(stored, sort_keys=True), isinstance(source, Revision))
+
+
+def rendered_today(revision: Revision, spec: YtsaurusSpec) -> list[Manifest]:
+    """The revision's objects as they would be with no edit since, but for growth that its servers can do without."""
+    inputs = inputs_of(revision)
+    grown = with_growth(inputs.spec, spec, revision.type)
+    stored = revision.inputs if grown is inputs.spec else stored_inputs(inputs.model_copy(update={"spec": grown}))
+    today = _render(json.dumps(stored, sort_keys=True), True).revisions.get(revision.component)
+    return today.objects if today else revision.objects
 
 
 def inputs_of(revision: Revision) -> Inputs:
@@ -38,20 +54,14 @@ def _parse(text: str) -> Inputs:
 
 
 @lru_cache(maxsize=24)
-def _render(text: str) -> Rendering:
+def _render(text: str, was_admitted: bool) -> Rendering:
     stored = json.loads(text)
     inputs = Inputs.model_validate(stored)
-    components = render_cluster(inputs)
+    components = render_cluster(inputs, was_admitted=was_admitted)
     revisions = {key: Revision.of(c, stored) for key, c in components.items() if workload_of(c.objects)}
     return Rendering(inputs, components, revisions)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def parse_config(file: str, text: str) -> Any:
-    """The tree of a config file, so that differences can be given by path; its lines, if it has no tree."""
-    try:
-        if file.endswith((".yson", ".json")):
-            return yson.loads(text) if file.endswith(".yson") else json.loads(text)
-    except ValueError:
-        pass
-    return {f"line {number}": line for number, line in enumerate(text.splitlines(), 1)}
+    return config_tree(file, text)

@@ -2,25 +2,26 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
+from pydantic import PrivateAttr
+
 from sauropod.model import marks
+from sauropod.model.comparison import ABSENT, compare_configs, compare_objects
+from sauropod.model.disclosure import Path, is_placement, shown_in_config, shown_in_object
 from sauropod.model.manifests import WORKLOADS, annotation, contains, dig, identity, images_of, intent, workload_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.revision import OPERATOR_VERSION, Revision
 from sauropod.model.wire import Wire, digest, shorten
 
 ConfigParser = Callable[[str, str], Any]
-"""Takes a file's name and text. Gives its tree, or the text itself if it has none."""
+"""Takes a file's name and text. Gives its tree of plain values."""
 
-HIDDEN = "<hidden>"
-_SECRET = re.compile(r"token|passw|secret|credential|private|api_?key|access_?key", re.IGNORECASE)
-_PLACEMENT = ("affinity", "nodeSelector", "tolerations", "topologySpreadConstraints")
-_DERIVED = {"ytsaurus.tech/config-hash", marks.CONFIGS}
-_BY_NAME = {"containers", "initContainers", "volumes", "env", "ports", "volumeClaimTemplates"}
+_LONGEST_PATH, _LONGEST_VALUE = 500, 300
 
 
 class Cause(StrEnum):
@@ -33,17 +34,25 @@ class Cause(StrEnum):
     OPERATOR = "operator version"
     CLAIM_SIZE = "claim size"
     OBJECT = "object"
+    LAYOUT = "layout"
 
 
 class Reason(Wire):
+    """One difference. Free text in its values is hidden."""
+
     cause: Cause
     path: str
     old: str | None = None
     new: str | None = None
+    _values: list[str | None] = PrivateAttr([])  # with their free text, which is never serialized or printed
+
+    def revealed(self) -> "Reason":
+        """A copy with nothing hidden, for a person who has asked to see the values. It must never be stored."""
+        return self.model_copy(update=dict(zip(("old", "new"), self._values, strict=False)))
 
     @property
     def restarts(self) -> bool:
-        return self.cause not in (Cause.CLAIM_SIZE, Cause.OBJECT, Cause.OPERATOR)
+        return self.cause not in (Cause.CLAIM_SIZE, Cause.OBJECT, Cause.OPERATOR, Cause.LAYOUT)
 
     def __str__(self) -> str:
         if self.cause is Cause.REMOVED:
@@ -60,7 +69,7 @@ class Drift:
     edits: list[Reason] = field(default_factory=list)
     """What a user changed."""
     pending: list[Reason] = field(default_factory=list)
-    """What differs although no one asked: Sauropod renders it differently, or it lagged at the takeover."""
+    """What no one asked for: Sauropod renders it differently, it lagged at the takeover, or another group grew."""
     live_image: str = ""
 
     @property
@@ -105,12 +114,14 @@ def detect(
     edits = list(tampering(applied.workload, live_workload))
     pending: list[Reason] = []
     if applied.name != desired.name:
-        reasons = differences(applied.objects, desired.objects, parse)
-        before = rerender()
+        reasons = differences(applied.objects, desired.objects, parse, _overrides_of(applied, desired))
+        before = rerender() if reasons else applied.objects
         edited = reasons if before == applied.objects else differences(before, desired.objects, parse)
+        places = {edit.path for edit in edited if edit.cause is not Cause.LAYOUT}
+        around = {ancestor for place in places for ancestor in _with_ancestors(place)}
         for reason in reasons:
-            asked = edited is reasons or any(_overlap(reason.path, edit.path) for edit in edited)
-            (edits if asked else pending).append(reason)
+            asked = reason.path in around or not places.isdisjoint(_with_ancestors(reason.path))
+            (edits if asked or reason.cause is Cause.LAYOUT else pending).append(reason)
     if pending and applied.operator_version != OPERATOR_VERSION:
         pending.append(
             Reason(cause=Cause.OPERATOR, path="operator", old=applied.operator_version, new=OPERATOR_VERSION)
@@ -118,7 +129,9 @@ def detect(
     return Drift(applied, desired, edits, pending, live_image)
 
 
-def differences(old: list[Manifest], new: list[Manifest], parse: ConfigParser) -> list[Reason]:
+def differences(
+    old: list[Manifest], new: list[Manifest], parse: ConfigParser, overrides: Collection[str] | None = None
+) -> list[Reason]:
     """Each path starts with the object: `ConfigMap/yt-master-config:ytserver-master.yson/logging/rules`."""
     before, after = ({identity(manifest): manifest for manifest in objects} for objects in (old, new))
     reasons: list[Reason] = []
@@ -127,12 +140,12 @@ def differences(old: list[Manifest], new: list[Manifest], parse: ConfigParser) -
         if was == now:
             continue
         if name.startswith("ConfigMap/"):
-            reasons += _configs(name, dig(was, "data", default={}), dig(now, "data", default={}), parse)
+            reasons += _configs(name, dig(was, "data", default={}), dig(now, "data", default={}), parse, overrides)
         if was is None or now is None:
             reasons.append(Reason(cause=Cause.OBJECT, path=name, old=was and "present", new=now and "present"))
             continue
-        for path, a, b in _walk((), _comparable(was), _comparable(now)):
-            reasons.append(_reason(_cause(name, path, a, b), name, path, a, b))
+        for path, a, b in compare_objects((), _comparable(was), _comparable(now)):
+            reasons.append(_reason(_cause(name, path, a, b), name, path, (a, b), partial(shown_in_object, path)))
     return sorted(reasons, key=lambda reason: list(Cause).index(reason.cause))
 
 
@@ -141,8 +154,8 @@ def tampering(applied: Manifest | None, live: Manifest | None) -> Iterator[Reaso
     if applied is None or live is None or template_matches(applied, live):
         return
     found, wanted = (intent(workload["spec"]["template"]) for workload in (live, applied))
-    for path, a, b in _walk(("spec", "template"), found, wanted):
-        yield _reason(Cause.TAMPERED, identity(applied), path, a, b)
+    for path, a, b in compare_objects(("spec", "template"), found, wanted):
+        yield _reason(Cause.TAMPERED, identity(applied), path, (a, b), partial(shown_in_object, path))
 
 
 def template_matches(wanted: Manifest, live: Manifest) -> bool:
@@ -165,72 +178,49 @@ def _comparable(manifest: Manifest) -> Any:
     return intent({"metadata": manifest["metadata"], "spec": manifest.get("spec")})
 
 
-def _configs(name: str, old: dict[str, str], new: dict[str, str], parse: ConfigParser) -> Iterator[Reason]:
-    for file in new | old:
-        if old.get(file) != new.get(file):
-            was, now = (None if file not in data else parse(file, data[file]) for data in (old, new))
-            if found := list(_walk((file,), was, now)):
-                yield from (_reason(Cause.CONFIG, name, path, a, b) for path, a, b in found)
-            else:
-                yield Reason(cause=Cause.CONFIG, path=f"{name}:{file}", old="same values", new="another layout")
+def _configs(
+    name: str, old: dict[str, str], new: dict[str, str], parse: ConfigParser, overrides: Collection[str] | None
+) -> list[Reason]:
+    changed = [file for file in new | old if old.get(file) != new.get(file)]
+    reasons = []
+    for file in changed:
+        was, now = (parse(file, data[file]) if file in data else ABSENT for data in (old, new))
+        for path, a, b in compare_configs((file,), was, now):
+            show = partial(shown_in_config, path, overrides=overrides)
+            reasons.append(_reason(Cause.CONFIG, name, path, (a, b), show, ABSENT))
+    # Files are written together, so a new layout waits for any new value beside it.
+    return reasons or [
+        Reason(cause=Cause.LAYOUT, path=f"{name}:{file}", old="same values", new="another layout") for file in changed
+    ]
 
 
-def _walk(path: tuple[str, ...], old: Any, new: Any) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
-    key = path[-1] if path else ""
-    if old == new or key in _DERIVED:
-        return
-    if key in _PLACEMENT:
-        if _unordered(old) != _unordered(new):
-            yield path, old, new
-    elif isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
-        was, now = old or {}, new or {}
-        for child in now | was:
-            yield from _walk((*path, str(child)), was.get(child), now.get(child))
-    elif key in _BY_NAME and (was := _named(old)) is not None and (now := _named(new)) is not None:
-        for child in now | was:
-            yield from _walk((*path, child), was.get(child), now.get(child))
-        if key != "volumeClaimTemplates" and [n for n in was if n in now] != [n for n in now if n in was]:
-            yield path, list(was), list(now)
-    else:
-        yield path, old, new
-
-
-def _named(items: Any) -> dict[str, Any] | None:
-    """The list as a map, if each item has a name of its own."""
-    named = {dig(item, "name") or dig(item, "metadata", "name"): item for item in items or []}
-    return named if len(named) == len(items or []) and None not in named else None
-
-
-def _unordered(node: Any) -> Any:
-    """Zones, selector terms and tolerations are sets: neither order nor repetition changes where a pod runs."""
-    if isinstance(node, dict):
-        return frozenset((key, _unordered(value)) for key, value in node.items())
-    return frozenset(map(_unordered, node)) if isinstance(node, list) else node
-
-
-def _cause(name: str, path: tuple[str, ...], old: Any, new: Any) -> Cause:
+def _cause(name: str, path: Path, old: Any, new: Any) -> Cause:
     if path[:2] == ("spec", "volumeClaimTemplates"):
         return Cause.CLAIM_SIZE if path[-1] == "storage" and old and new else Cause.TEMPLATE
     if not name.startswith(WORKLOADS) or path[0] == "metadata":
         return Cause.OBJECT
-    if path[-1] == "image":
+    if path[-1] == "image" and path[2] == "spec":
         return Cause.IMAGE
-    return Cause.PLACEMENT if path[-1] in _PLACEMENT else Cause.TEMPLATE
+    return Cause.PLACEMENT if is_placement(path) else Cause.TEMPLATE
 
 
-def _reason(cause: Cause, name: str, path: tuple[str, ...], old: Any, new: Any) -> Reason:
-    secret = any(map(_SECRET.search, path))
-    return Reason(cause=cause, path=f"{name}:{'/'.join(path)}", old=_show(old, secret), new=_show(new, secret))
+def _reason(
+    cause: Cause, name: str, path: Path, values: tuple[Any, Any], show: Callable[[Any], Any], absent: Any = None
+) -> Reason:
+    old, new = (None if value is absent else _as_text(show(value)) for value in values)
+    reason = Reason(cause=cause, path=shorten(f"{name}:{'/'.join(path)}", _LONGEST_PATH), old=old, new=new)
+    reason._values = [None if value is absent else _as_text(value) for value in values]
+    return reason
 
 
-def _show(value: Any, secret: bool) -> str | None:
-    if value is None:
-        return None
+def _as_text(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    # A whole file or subtree may hold a secret under a key of its own.
-    nested = not isinstance(value, str) or "\n" in value or "=" in value
-    return HIDDEN if secret or (nested and _SECRET.search(text)) else shorten(text, 300)
+    return shorten(text, _LONGEST_VALUE)
 
 
-def _overlap(a: str, b: str) -> bool:
-    return f"{a}/".startswith(f"{b}/") or f"{b}/".startswith(f"{a}/")
+def _with_ancestors(path: str) -> list[str]:
+    return [path[: match.start()] for match in re.finditer("/|$", path)]
+
+
+def _overrides_of(*revisions: Revision) -> set[str]:
+    return {text for revision in revisions for text in revision.inputs.get("overrides", {}).values()}

@@ -1,6 +1,6 @@
 """The status of a Ytsaurus resource and of its update: upstream's states, with Ready, Reconciling and Stalled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -17,6 +17,7 @@ from sauropod.model.update import Outcome, Update
 
 COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
 PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
+NO_EFFECT = "FieldsWithoutEffect"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
 INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
 """The reasons for a stall that only a user can end."""
@@ -56,6 +57,8 @@ class Findings:
     patience: tuple[float, float] = (0, 0)
     """Seconds after which a wait, and a failure, count as stalled."""
     last_update: Update | None = None
+    without_effect: Sequence[str] = ()
+    """Each field that the spec sets in vain, with the reason."""
 
 
 class ClusterStatus:
@@ -173,6 +176,10 @@ class ClusterStatus:
             conditions.set(PENDING, True, "AwaitingApproval", findings.pending_message)
         if findings.shutdown:
             conditions.set(MAINTENANCE, True, findings.shutdown, "spec.clusterMaintenance is set")
+        if findings.without_effect:
+            conditions.set(NO_EFFECT, True, "NoEffect", ". ".join(findings.without_effect))
+        else:
+            conditions.delete(NO_EFFECT)
         if findings.last_update:
             conditions.mirror(LAST_UPDATE, findings.last_update.status.conditions)
 

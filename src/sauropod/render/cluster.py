@@ -5,6 +5,7 @@ from sauropod.model.problems import SpecError
 from sauropod.model.rendered import UPDATE_ONLY_TASKS, Component, Inputs, Manifest, TaskName
 from sauropod.model.spec import InstanceSpec, StrawberryControllerSpec, YtsaurusSpec
 from sauropod.render.jobs import tasks_for
+from sauropod.render.limits import within_limits
 from sauropod.render.names import names_for
 from sauropod.render.objects.canonical import canonical
 from sauropod.render.objects.clashes import clashes
@@ -18,9 +19,13 @@ _STOPPED_BY = {
 }
 
 
-def render_cluster(inputs: Inputs) -> dict[str, Component]:
-    """Every component by its key, the primary masters first. Raises `SpecError` for what cannot be rendered."""
-    components = [render_component(inputs, group) for group in groups(inputs.spec)]
+def render_cluster(inputs: Inputs, *, was_admitted: bool = False) -> dict[str, Component]:
+    """Every component by its key, the primary masters first. Raises `SpecError` for what cannot be rendered.
+
+    Stored inputs come with `was_admitted`. They must go on rendering, whatever has been refused since.
+    """
+    rendered = (render_component(inputs, group) for group in groups(inputs.spec))
+    components = list(rendered if was_admitted else within_limits(inputs, rendered))
     if problems := clashes(components):
         raise SpecError(problems)
     return {component.key: component for component in components}

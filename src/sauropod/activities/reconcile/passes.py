@@ -204,13 +204,16 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
         shutdown=site.shutdown,
         patience=(policy.deadline(RECONFIGURATION), policy.deadline(FAILURE)),
         last_update=assessment.last_update,
+        without_effect=site.desired.warnings,
     )
 
 
 def _pending_message(assessment: Assessment, cluster: ClusterRef) -> str:
     if (whole := assessment.with_pending) is None:
         return ""
-    fact = f"{', '.join(assessment.pending)} differ from what Sauropod renders today, and change at their next restart"
+    fact = (
+        f"{', '.join(assessment.pending)} differ from what the spec renders to today, and change at their next restart"
+    )
     if whole.plan is None:
         return f"{fact}. To apply that now is blocked: {explain(whole.blocked)}"
     return f"{fact}. To apply plan {whole.plan.id} now, run: sauropod approve {cluster.name} -n {cluster.namespace}"

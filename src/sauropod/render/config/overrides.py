@@ -1,6 +1,7 @@
 """Turns a config into its file's text, with the user's `configOverrides` merged in."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from sauropod.model.problems import Problem, SpecError
@@ -27,6 +28,12 @@ def override_problem(key: str, message: str) -> Problem:
     return Problem("spec.configOverrides", f"key {key}: {message}")
 
 
+@lru_cache(maxsize=8)
+def read_override(text: str) -> Any:
+    """Reads an override once for all the groups that take it, so none may change the result."""
+    return yson.loads(text)
+
+
 def file_text(inputs: Inputs, config_map: str, file: str, config: Config) -> str:
     keys = [key for key in override_keys(config_map, file) if key in inputs.overrides]
     for key in keys:
@@ -42,7 +49,7 @@ def file_text(inputs: Inputs, config_map: str, file: str, config: Config) -> str
 
 def _parsed(key: str, text: str) -> Config:
     try:
-        value = yson.loads(text)
+        value = read_override(text)
     except yson.YsonError as error:
         raise SpecError([override_problem(key, f"is not YSON: {error}")]) from error
     if isinstance(value, yson.Attributed):

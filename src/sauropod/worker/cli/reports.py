@@ -19,6 +19,9 @@ def plan(
     file: Annotated[typer.FileBinaryRead, typer.Option("--file", "-f", help="What you would apply; - reads stdin.")],
     namespace: Namespace = None,
     output: Output = Format.TEXT,
+    show_values: Annotated[
+        bool, typer.Option("--show-values", help="Also print free text from overrides, environments and the like.")
+    ] = False,
 ) -> int:
     """Show what applying FILE would do; writes nothing. Exits with 0 for no change, 2 for changes, 1 for an error."""
     from sauropod.activities.kube import current_namespace
@@ -35,7 +38,7 @@ def plan(
         async with connected() as context:
             return [await preview(context, resource) for resource in resources]
 
-    previews = asyncio.run(run())
+    previews = [each.revealed() if show_values else each for each in asyncio.run(run())]
     for each in previews:
         say_json(each.stored()) if output is Format.JSON else say(views.preview_lines(each))
     return 2 if any(each.has_changes for each in previews) else 0

@@ -12,7 +12,7 @@ from sauropod.model.plan import Plan, Strategy
 from sauropod.model.progress import Progress, step_title
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS
-from sauropod.model.status import PENDING, TEMPORAL
+from sauropod.model.status import NO_EFFECT, PENDING, TEMPORAL
 from sauropod.model.update import StepRecord, Update
 from sauropod.model.wire import utcnow
 
@@ -51,7 +51,7 @@ def cluster_report(resource: Manifest, update: Update | None) -> dict[str, Any]:
         "observed": is_current,
         "ready": is_current and dig(conditions, READY, "status") == "True",
         "message": dig(conditions, READY, "message", default=""),
-        "warnings": [conditions[type]["message"] for type in (TEMPORAL, PENDING) if type in conditions],
+        "warnings": [conditions[type]["message"] for type in (TEMPORAL, PENDING, NO_EFFECT) if type in conditions],
         "conditions": status.get("conditions", []),
     }
     return report | {"update": update and update_report(update)}

@@ -1,0 +1,87 @@
+"""Decides which values may be shown and stored. Users' free text may hold a secret, so only its place is named."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+Path = tuple[str, ...]
+
+HIDDEN = "<hidden>"
+PLACEMENT = ("affinity", "nodeSelector", "tolerations", "topologySpreadConstraints")
+
+_SECRET_KEY = re.compile(r"token|passw|secret|credential|private|api_?key|access_?key|(^|_)(pin|pwd|key)$", re.I)
+_OPEN_MAPS = ("annotations", "labels", "volumeAttributes")
+"""Their keys are the user's, so a key says nothing about its value."""
+_NAMING_FIELDS = frozenset(
+    {"name", "image", "imagePullPolicy", "sizeLimit", "divisor", "medium", "mountPath", "mountPropagation"}
+    | {"claimName", "secretName", "key", "storageClassName", "accessModes", "volumeMode", "fieldPath"}
+    | {"type", "protocol", "port", "targetPort", "runtimeClassName", "priorityClassName", "dnsPolicy", "restartPolicy"}
+)
+"""The fields of Kubernetes objects that hold an image, a quantity, a keyword or the name of another object."""
+_NAMING_SETTINGS = frozenset(
+    {"rack", "tags", "role", "address", "addresses", "server_addresses", "medium_name", "min_level"}
+    | {"job_proxy_image", "sandbox_image", "pause_image"}
+)
+"""The settings of config files that the spec fills with such a value."""
+_OPEN_SETTINGS = frozenset({"instance_tags", "process_tags"})
+_FREE_FIELDS = frozenset({"value", "args", "command", "annotations", "volumeAttributes", "stringData"})
+_SHORTEST_SECRET = 4
+
+
+def shown_in_object(path: Path, value: Any) -> Any:
+    """A part of a Kubernetes object, with `HIDDEN` in place of each free text."""
+    if isinstance(value, dict):
+        return {key: shown_in_object((*path, key), item) for key, item in value.items()}
+    if isinstance(value, list):
+        if path[-1] in ("args", "command"):
+            return HIDDEN
+        return [shown_in_object(path, item) for item in value]
+    is_quantity = path[-3:-1] in (("resources", "limits"), ("resources", "requests"))
+    is_name = path[-1] in _NAMING_FIELDS and path[-2] not in _OPEN_MAPS
+    return value if not isinstance(value, str) or is_quantity or is_name or is_placement(path) else HIDDEN
+
+
+def is_placement(path: Path) -> bool:
+    return path[:3] == ("spec", "template", "spec") and len(path) > 3 and path[3] in PLACEMENT
+
+
+def shown_in_config(path: Path, value: Any, overrides: Iterable[str] | None) -> Any:
+    """A part of a config file, or `HIDDEN` if it holds free text.
+
+    Text is shown only in settings that the spec fills with a name, and that none of the `overrides` mentions. If the
+    overrides are not known, no text is shown.
+    """
+
+    def is_open(path: Path, value: Any) -> bool:
+        if isinstance(value, dict):
+            return all(is_open((*path, key), item) for key, item in value.items())
+        if isinstance(value, list):
+            return all(is_open(path, item) for item in value)
+        if value is None or isinstance(value, int | float):
+            return isinstance(value, bool) or not any(map(_SECRET_KEY.search, path))
+        is_name = isinstance(value, str) and path[-1] in _NAMING_SETTINGS and _OPEN_SETTINGS.isdisjoint(path)
+        return is_name and overrides is not None and not any(path[-1] in text for text in overrides)
+
+    return value if is_open(path, value) else HIDDEN
+
+
+def free_text_in(node: Any, *, is_free: bool = False) -> Iterator[str]:
+    """The environment values, arguments and annotations of Kubernetes objects. With `is_free`, every text."""
+    if isinstance(node, dict):
+        for key, item in node.items():
+            yield from free_text_in(item, is_free=is_free or key in _FREE_FIELDS)
+    elif isinstance(node, list):
+        for item in node:
+            yield from free_text_in(item, is_free=is_free)
+    elif is_free and isinstance(node, str):
+        yield node
+
+
+def without_text(message: str, texts: Iterable[str]) -> str:
+    """Another program's message, with `HIDDEN` wherever it quotes one of the texts, as it is or escaped."""
+    long_enough = {text for text in texts if len(text) >= _SHORTEST_SECRET}
+    spellings = {each for text in long_enough for each in (text, json.dumps(text, ensure_ascii=False)[1:-1])}
+    for text in sorted((each for each in spellings if each in message), key=len, reverse=True):
+        message = re.sub(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", HIDDEN, message)
+    return message
