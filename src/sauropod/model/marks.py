@@ -16,11 +16,21 @@ HOLD_AFTER_SNAPSHOTS = "sauropod.dev/hold-after-snapshots"
 APPROVED_BY = "approval.sauropod.dev/requester"
 RETRIED = "sauropod.dev/retried-at"
 DEADLINES = "sauropod.dev/deadlines"
+KEPT_DATA_IMAGE = "sauropod.dev/kept-data-image"
 
 # On revisions.
 COMPONENT = "sauropod.dev/component"
 APPLIED = "sauropod.dev/applied"
 HELD_BY = "sauropod.dev/held-by"
+PARTS = "sauropod.dev/parts"
+
+# On the ConfigMaps that hold recovery copies.
+COPY_OF = "sauropod.dev/copy-of"
+CLUSTER_UID = "sauropod.dev/cluster-uid"
+CONTENT = "sauropod.dev/content"
+
+# On a record that was made again from its copy.
+FIRST_UID = "sauropod.dev/first-uid"
 
 # On workloads and Jobs.
 CONFIGS = "sauropod.dev/configs-hash"
