@@ -362,6 +362,12 @@ spec:
                 type: string
                 description: Why it ended so.
                 nullable: true
+              warnings:
+                description: What preflight found that does not stop the update.
+                type: array
+                default: []
+                items:
+                  type: string
               finishedAt:
                 format: date-time
                 type: string
@@ -650,6 +656,10 @@ spec:
                         version:
                           type: string
                           description: The version that its master binary reports.
+                          nullable: true
+                        build:
+                          type: string
+                          description: That version in full, with the commit that it was built from.
                           nullable: true
                         probed:
                           description: Its binary has been asked.

@@ -9,7 +9,10 @@
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch]}
-- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [pods/log], verbs: [get]}
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, create, delete]}
 - {apiGroups: [""], resources: [pods/eviction, events], verbs: [create]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, patch]}
 {{- end }}

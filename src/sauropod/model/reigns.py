@@ -16,6 +16,7 @@ class ImageFacts(Wire):
 
     reign: int | None = Field(None, description="The reign that its master binary reports.")
     version: str | None = Field(None, description="The version that its master binary reports.")
+    build: str | None = Field(None, description="That version in full, with the commit that it was built from.")
     probed: bool = Field(False, description="Its binary has been asked.")
     replaced: bool = Field(False, description="An update has moved the cluster off it.")
 

@@ -144,6 +144,7 @@ class UpdateStatus(Wire):
     paused_since: datetime | None = Field(None, description="Since when it has been paused.")
     outcome: Outcome | None = Field(None, description="How it ended.")
     message: str | None = Field(None, description="Why it ended so.")
+    warnings: list[str] = Field([], description="What preflight found that does not stop the update.")
     finished_at: datetime | None = Field(None, description="When it ended.")
     downtime_seconds: float | None = Field(None, description="From the first step that stops writes to the last.")
     fence: str | None = Field(None, description="The one attempt that may change the cluster.")
