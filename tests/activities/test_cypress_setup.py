@@ -145,7 +145,7 @@ async def test_a_service_gets_its_user_and_addresses_and_keeps_an_administrators
     assert "superusers" in await yt.get(f"//sys/users/{user}/@member_of")
     assert "rex" in str(await yt.get(f"{root}/config"))
     await yt.set(f"{root}/config/edited", True)
-    await yt.set(f"{CONNECTION}/{user}/stages/testing", {})
+    await yt.set(f"{CONNECTION}/{user}/stages/testing", {"addresses": ["elsewhere:9030"]})
 
     await SETUPS[kind].run(cluster.client(), inputs(**{field: server(instanceCount=2)}), "its-token")
 

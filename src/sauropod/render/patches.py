@@ -5,8 +5,10 @@ order, in which those that start with `<>` come last.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
+from sauropod.model import ypath
 from sauropod.model.components import Group, groups
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Inputs, Manifest
@@ -48,7 +50,8 @@ def patch_config_map(inputs: Inputs, applied: Mapping[str, Inputs] | None = None
         parts[label] = wanted
         if (running := (applied or {}).get(group.key)) and running is not inputs:
             before = next((each for each in groups(running.spec) if each.key == group.key), None)
-            parts[label] = _component_patches(running, before) if before else wanted
+            with suppress(SpecError):  # a correction replaces a malformed patch at once
+                parts[label] = _component_patches(running, before) if before else wanted
             if _text(parts[label]) != _text(wanted):
                 pending[f"{label}-pending-{PATCH_FILE}"] = _text(wanted)
 
@@ -148,6 +151,9 @@ def _operations(path: str, given: Any) -> list[Operation]:
         target, source, value = each.get("path", ""), each.get("from", ""), each.get("value")
         if not isinstance(target, str) or not isinstance(source, str):
             raise ValueError(f"{where} needs strings for path and from")
+        for whole in (path + target, source if source.startswith("//") else path + (source or target)):
+            if not ypath.is_path(whole):
+                raise ValueError(f"in {where}, {whole!r} is not a valid path: {ypath.RULE}")
         operation: Operation = {"op": each["op"], "path": target}
         if source:
             operation["from"] = source

@@ -3,6 +3,7 @@
 from sauropod.activities.cypress.access import allow, create_user, grant
 from sauropod.activities.cypress.patches import apply_patch_set
 from sauropod.activities.yt import Yt
+from sauropod.model import ypath
 from sauropod.model.components import groups, log_delivery
 from sauropod.model.rendered import Inputs
 from sauropod.render.names import TIMBERTRUCK_USER
@@ -43,7 +44,7 @@ async def prepare_log_delivery(yt: Yt, inputs: Inputs) -> None:
         return  # queues are dynamic tables
     for directory, logs in _logs_by_directory(inputs).items():
         await _open_directory(yt, directory)  # it may be newer than the user
-        for log in sorted(logs):
+        for log in map(ypath.escape, sorted(logs)):
             await _prepare_log(yt, f"{directory}/{log}", f"{directory}/export/{log}")
 
 

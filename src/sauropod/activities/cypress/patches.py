@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from sauropod.activities.yt import NOT_FOUND, Yt, YtFailure, plain
+from sauropod.model import ypath
 from sauropod.model.rendered import Manifest
 from sauropod.render import yson
 from sauropod.render.patches import PATCH_FILE, Operation, PatchSet
@@ -74,7 +75,7 @@ class _Draft:
                 holder.pop(key, None)
             else:
                 holder[key] = value
-        elif path in self._held and "/@" in path and not _is_list_position(path):
+        elif path in self._held and _is_in_attribute(path) and not _is_list_position(path):
             self._held[path] = value  # a node, unlike an attribute, must be removed before it is set anew
         else:
             await self._flush_if_related(path)
@@ -106,12 +107,12 @@ class _Draft:
 
 
 def _is_list_position(path: str) -> bool:
-    step = path.rpartition("/")[2]
+    step = ypath.split(path)[1]
     return bool(_LIST_INSERTION.fullmatch(step)) or step.removeprefix("-").isdigit()
 
 
 async def _is_in_place(yt: Yt, path: str, value: Any) -> bool:
-    parent, _, step = path.rpartition("/")
+    parent, step = ypath.split(path)
     if _LIST_INSERTION.fullmatch(step) and isinstance(items := await yt.get(parent, default=None), list):
         return any(_covers(item, value) for item in items)
     current = await yt.get(path, default=_ABSENT)
@@ -134,15 +135,23 @@ def _unordered(value: Any) -> Any:
 
 
 async def _set_with_parents(yt: Yt, path: str, value: Any) -> None:
-    """`recursive` creates missing nodes, but cannot be relied on for an attribute (YTsaurus's bug 1729)."""
+    """Writes the value and its missing parents at once, since masters validate some attributes whole at each write.
+
+    `recursive` does that for nodes, but cannot be relied on for an attribute (YTsaurus's bug 1729).
+    """
     try:
-        await yt.set(path, value, recursive="/@" not in path)
+        await yt.set(path, value, recursive=not _is_in_attribute(path))
     except YtFailure as failure:
-        parent, _, step = path.rpartition("/")
-        if NOT_FOUND not in failure.codes or "/@" not in path or await yt.exists(parent):
+        parent, step = ypath.split(path)
+        if NOT_FOUND not in failure.codes or not _is_in_attribute(path) or await yt.exists(parent):
             raise
         if step.startswith("@"):
-            await yt.create("map_node", parent, recursive=True, ignore_existing=True)
+            attributes = {ypath.unescape(step[1:]): value} if step != "@" else value
+            await yt.create("map_node", parent, attributes, recursive=True)
         else:
-            await _set_with_parents(yt, parent, [] if _LIST_INSERTION.fullmatch(step) else {})
-        await yt.set(path, value)
+            holder = [value] if _LIST_INSERTION.fullmatch(step) else {ypath.unescape(step): value}
+            await _set_with_parents(yt, parent, holder)
+
+
+def _is_in_attribute(path: str) -> bool:
+    return any(step.startswith("@") for step in ypath.steps(path))

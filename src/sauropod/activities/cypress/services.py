@@ -25,9 +25,9 @@ async def set_up_query_tracker(yt: Yt, inputs: Inputs, token: str | None) -> Non
     engines = {f"{engine}_engine": {"default_cluster": inputs.name} for engine in ("ql", "chyt", "spyt")}
     await _create_config(yt, root, {"query_tracker": engines})
 
-    stage = "/query_tracker/stages/production"
     addresses = names_of(inputs, "QueryTracker").addresses(inputs.spec.query_trackers.instance_count)
-    await _announce(yt, inputs, {f"{stage}/root": root, f"{stage}/user": user, f"{stage}/channel/addresses": addresses})
+    stage = {"root": root, "user": user, "channel": {"addresses": addresses}}
+    await _announce(yt, inputs, "query_tracker", {"stages": {"production": stage}})
 
     namespace = {"name": _QUERIES, "acl": _QUERIES_ACL}
     await yt.create("access_control_object_namespace", attributes=namespace, ignore_existing=True)
@@ -46,12 +46,11 @@ async def set_up_queue_agent(yt: Yt, inputs: Inputs, token: str | None) -> None:
     }
     await _create_config(yt, "//sys/queue_agents", config)
     addresses = names_of(inputs, "QueueAgent").addresses(inputs.spec.queue_agents.instance_count)
-    entries = {
-        "/queue_agent/stages/production/addresses": addresses,
-        "/queue_agent/queue_consumer_registration_manager/resolve_symlinks": True,
-        "/queue_agent/queue_consumer_registration_manager/resolve_replicas": True,
+    entry = {
+        "stages": {"production": {"addresses": addresses}},
+        "queue_consumer_registration_manager": {"resolve_symlinks": True, "resolve_replicas": True},
     }
-    await _announce(yt, inputs, entries)
+    await _announce(yt, inputs, "queue_agent", entry)
 
 
 async def _create_config(yt: Yt, root: str, config: dict[str, Any]) -> None:
@@ -59,7 +58,16 @@ async def _create_config(yt: Yt, root: str, config: dict[str, Any]) -> None:
     await yt.create("document", f"{root}/config", {"value": config}, recursive=True, ignore_existing=True)
 
 
-async def _announce(yt: Yt, inputs: Inputs, entries: dict[str, Any]) -> None:
-    """Sets single entries of the cluster connection, which keeps whatever else was put beside them."""
-    patch = {CONNECTION: [replace(path, value) for path, value in entries.items()]}
-    await apply_patch_set(yt, patch | publish_connection(inputs))
+async def _announce(yt: Yt, inputs: Inputs, service: str, entry: dict[str, Any]) -> None:
+    """Writes a service's entry of the cluster connection, and keeps whatever else an administrator has put in it.
+
+    It takes one write, because masters refuse a connection that holds an incomplete entry.
+    """
+    whole = _merged(await yt.get(f"{CONNECTION}/{service}", default=None), entry)
+    await apply_patch_set(yt, {CONNECTION: [replace(f"/{service}", whole)]} | publish_connection(inputs))
+
+
+def _merged(stored: Any, wanted: Any) -> Any:
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        return stored | {key: _merged(stored.get(key), value) for key, value in wanted.items()}
+    return wanted

@@ -132,7 +132,7 @@ def patch_config(site: Site, component: Component) -> Work:
 
 
 def patch(site: Site, component: Component) -> Work:
-    if not site.desired.components[FRONT_PROXIES].replicas:
+    if not site.desired.components[FRONT_PROXIES].replicas or site.desired.inputs.spec.runs_no_servers:
         return DONE
     wanted = _patch_config_map(site)
     run = partial(apply_patches, config_map=wanted)
@@ -151,7 +151,7 @@ def _in_cypress(
     """Runs again whenever `essence` changes. What the upstream operator has done only gets its fingerprint."""
     note, found = _FINGERPRINT + digest(essence), site.conditions.get(condition)
     done = found if found and found.status == "True" else None
-    if (done and done.message == note) or site.desired.inputs.spec.runs_no_servers:
+    if done and done.message == note:
         return DONE
 
     async def perform() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from sauropod.model import ypath
 from sauropod.model.admission.embedded import parse_container, suggestion
 from sauropod.model.admission.names import DNS_LABEL, check_annotations, check_labels
 from sauropod.model.admission.parsing import repeats
@@ -169,6 +170,10 @@ def _log_delivery(path: str, instance: InstanceSpec, spec: YtsaurusSpec) -> Iter
         yield Problem(f"{path}.structuredLoggers", "is required with timbertruck, which delivers these logs")
     if not locations_of(instance, "Logs"):
         yield Problem(f"{path}.locations", "needs a location of type Logs to deliver logs from")
+    for where, settings in ((path, own), ("spec", spec.timbertruck)):
+        if settings and settings.directory_path and not ypath.is_node_path(settings.directory_path):
+            message = f"{settings.directory_path!r} is not a Cypress directory's path: {ypath.RULE}"
+            yield Problem(f"{where}.timbertruck.directoryPath", message)
 
 
 def _containers(path: str, texts: list[str]) -> Iterator[Problem]:

@@ -136,5 +136,5 @@ class YtsaurusSpec(CommonSpec, PodSpec):
 
     @property
     def runs_no_servers(self) -> bool:
-        """A throwaway cluster whose masters need not be ready. Nothing is asked of it through a proxy."""
+        """A throwaway cluster whose masters need not be ready. As upstream, it gets no patches or health checks."""
         return bool(self.ephemeral_cluster) and self.primary_masters.min_ready_instance_count == 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sauropod.model import ypath
 from sauropod.model.components import Group, LogDelivery
 from sauropod.model.rendered import Inputs
 from sauropod.model.spec import (
@@ -127,7 +128,7 @@ def timbertruck(inputs: Inputs, group: Group, delivery: LogDelivery) -> Config:
     config: Config = {"work_dir": f"{delivery.logs_directory}/timbertruck"}
     for logger in delivery.loggers:
         name = f"{group.kind.slug}-{logger.name or ''}"
-        home = f"{delivery.cypress_path}/{name}"
+        home = f"{delivery.cypress_path}/{ypath.escape(name)}"
         config.setdefault("yson_logs" if logger.format == "yson" else "json_logs", []).append(
             {
                 "name": name,

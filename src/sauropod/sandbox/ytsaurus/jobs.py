@@ -47,6 +47,7 @@ MASTER_STEPS = {
 }
 # Upstream writes the administrator's token hash into its script instead of mounting the Secret.
 _SCRIPTED_TOKEN = re.compile(r"//sys/cypress_tokens/([0-9a-f]{64})/@user' '([^']+)'")
+_SCRIPTED_YQL_AGENT = re.compile(r'"(yqla-[^"]+:\d+)"')
 
 
 class Job:
@@ -91,7 +92,7 @@ class Job:
             await self._migrate(migration)
         elif pod.kind == "yql-agent":
             await self._add_robot()
-            self._connect_yql()
+            await self._connect_yql()
         elif task.startswith("user") or pod.kind == "ui":
             await self._add_robot()
         else:
@@ -138,8 +139,7 @@ class Job:
         for secret in await self._secrets():
             if secret.get("login") and secret.get("token"):
                 cluster.security.add_user(secret["login"], sha256(secret["token"]), superuser=True)
-        scripts = "\n".join((await self._pod.files(self._read_config_map)).values())
-        for token_hash, user in _SCRIPTED_TOKEN.findall(scripts):
+        for token_hash, user in _SCRIPTED_TOKEN.findall(await self._scripts()):
             cluster.security.add_user(user, token_hash, superuser=user != UPLOADER)
 
     async def _add_sidecar_users(self) -> None:
@@ -160,10 +160,14 @@ class Job:
         await self._await_writable()
         cluster.security.add_user(ROBOTS[pod.kind], sha256(token), superuser=pod.kind not in ORDINARY_ROBOTS)
 
-    def _connect_yql(self) -> None:
-        channel = "//sys/@cluster_connection/yql_agent/stages/production/channel"
+    async def _connect_yql(self) -> None:
+        addresses = list(dict.fromkeys(_SCRIPTED_YQL_AGENT.findall(await self._scripts())))
+        channel = {"disable_balancing_on_single_address": False, "addresses": addresses}
         self._tree.create("//sys/yql_agent/config", Node("document", value={}), ignore_existing=True)
-        self._tree.set(f"{channel}/disable_balancing_on_single_address", False, recursive=True)
+        self._tree.set("//sys/@cluster_connection/yql_agent", {"stages": {"production": {"channel": channel}}})
+
+    async def _scripts(self) -> str:
+        return "\n".join((await self._pod.files(self._read_config_map)).values())
 
     async def _migrate(self, name: str) -> None:
         cluster = self._cluster

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from sauropod.sandbox.ytsaurus.connection import validate_connection
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.tables import Table
+from sauropod.sandbox.ytsaurus.ypath import literal
 
 if TYPE_CHECKING:
     from sauropod.sandbox.ytsaurus.cluster import Cluster
@@ -43,7 +45,14 @@ def populate(cluster: Cluster) -> None:
     tree = cluster.tree
     for name in (*HOMES.values(), "clusters", *(f"schemas/{kind}" for kind in (*HOMES, *NODES, *OTHER_SCHEMAS))):
         tree.ensure(f"//sys/{name}")
-    tree.node("//sys").attributes |= {"provision_lock": True, "cluster_connection": {}}
+    system = tree.node("//sys")
+
+    def set_connection(connection: Any, user: str) -> None:
+        validate_connection(connection)
+        system.attributes["cluster_connection"] = connection
+
+    system.attributes |= {"provision_lock": True, "cluster_connection": {}}
+    system.setters["cluster_connection"] = set_connection
     create_object(cluster, "domestic_medium", {"name": "default"}, ignore_existing=False)
     for account in ("sys", "tmp", "intermediate"):
         create_object(cluster, "account", {"name": account}, ignore_existing=False)
@@ -80,5 +89,4 @@ def create_object(cluster: Cluster, kind: str, attributes: dict[str, Any], ignor
         node = cluster.security.subject(kind, attributes)
     if kind == "account":
         node.attributes.setdefault("resource_limits", {"disk_space_per_medium": {"default": 2**40}})
-    name = "".join(f"\\{char}" if char in "\\/@&" else char for char in attributes["name"])
-    return cluster.tree.create(f"//sys/{home}/{name}", node, ignore_existing=ignore_existing)
+    return cluster.tree.create(f"//sys/{home}/{literal(attributes['name'])}", node, ignore_existing=ignore_existing)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sauropod.sandbox.ytsaurus.cypress import Cypress, Node, directory
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.ypath import literal
 
 
 def sha256(text: str) -> str:
@@ -85,7 +86,7 @@ class Security:
 
     def add_user(self, name: str, token_hash: str | None, *, superuser: bool) -> None:
         """What an init Job does for its robot."""
-        self._tree.create(f"//sys/users/{name}", self.subject("user", {"name": name}), ignore_existing=True)
+        self._tree.create(f"//sys/users/{literal(name)}", self.subject("user", {"name": name}), ignore_existing=True)
         if superuser and not self.is_superuser(name):
             self.add_member("superusers", name)
         if token_hash:
