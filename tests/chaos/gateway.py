@@ -89,7 +89,7 @@ def _parameters(request):
 def _is_write(request):
     if request.path.startswith("/proxy/"):
         return request.method != "GET" and request.path.rpartition("/")[2] not in _YT_READS
-    return request.method != "GET" and "dryRun" not in request.query
+    return request.method != "GET" and "dryRun" not in request.query and "/leases" not in request.path
 
 
 class Gateway:

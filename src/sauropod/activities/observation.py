@@ -27,21 +27,24 @@ class Observation:
     """Read only when a workload or a Job is unfinished."""
     overrides: dict[str, str] | None
     """None if the ConfigMap that the spec names does not exist."""
+    has_secrets: bool = True
+    """False for a user who may not list Secrets."""
 
     def live(self, manifest: Manifest | None) -> Manifest | None:
         return self.objects.get(identity(manifest)) if manifest else None
 
 
-async def observe(kube: Kube, resource: Manifest, updates: list[Update]) -> Observation:
+async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secrets: bool = True) -> Observation:
     """`updates` must have been read first: an update that had ended by then has written all that is seen here."""
     namespace, selector = resource["metadata"]["namespace"], f"{marks.CLUSTER}={name_of(resource)}"
-    lists = (kube.list(kind, namespace, selector, metadata_only=kind == "Secret") for kind in _OWNED)
+    kinds = (kind for kind in _OWNED if secrets or kind != "Secret")
+    lists = (kube.list(kind, namespace, selector, metadata_only=kind == "Secret") for kind in kinds)
     index, overrides, found = await asyncio.gather(
         Revisions(kube, resource).index(), _overrides(kube, resource), concurrently(lists)
     )
     objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
     pods = await kube.list("Pod", namespace, selector) if any(map(_is_unfinished, objects.values())) else []
-    return Observation(resource, updates, index, objects, pods, overrides)
+    return Observation(resource, updates, index, objects, pods, overrides, secrets)
 
 
 async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:

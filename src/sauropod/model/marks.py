@@ -45,6 +45,10 @@ PREFLIGHT = "sauropod.dev/preflight"
 HISTORY_OF = "sauropod.dev/history-of"
 FINISHED_AT = "sauropod.dev/finished-at"
 
+# On the workers' Lease.
+WORKERS = "sauropod.dev/workers"
+NAMESPACES = "sauropod.dev/namespaces"
+
 # Elsewhere.
 OUR_CRD = "sauropod.dev/crd"  # tells our CRD from the upstream operator's, which has the same name
 JOURNAL_FINALIZER = "sauropod.dev/journal"

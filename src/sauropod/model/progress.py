@@ -10,6 +10,7 @@ from sauropod.model.plan import Flow
 from sauropod.model.runbook import STEPS
 from sauropod.model.update import Update
 from sauropod.model.wire import Wire
+from sauropod.model.wording import named
 
 DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "progress"
 RECONCILE = "Reconcile"
@@ -45,7 +46,7 @@ class UpdateRef(Wire):
 
     @classmethod
     def of(cls, cluster: ClusterRef, update: Update) -> "UpdateRef":
-        components = ", ".join(target.component for target in update.plan.targets)
+        components = named(*(target.component for target in update.plan.targets))
         return cls(
             cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components
         )

@@ -21,6 +21,7 @@ from sauropod.model.manifests import dig
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import State
+from sauropod.model.wording import named
 from sauropod.worker.cli import views
 from sauropod.worker.cli.common import say
 from sauropod.worker.cli.sandbox import open_sandbox
@@ -113,7 +114,7 @@ class Demo:
             for update in await records.list_updates(kube, self._cluster.namespace, self._cluster.name):
                 if update.name not in announced:
                     announced.add(update.name)
-                    components = ", ".join(target.component for target in update.plan.targets)
+                    components = named(*(target.component for target in update.plan.targets))
                     say(f"Workflow {update.plan.flow.workflow} restarts {components}:")
                 say(steps.news(update))
             report = views.cluster_report(resource, None)

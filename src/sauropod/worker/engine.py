@@ -19,7 +19,7 @@ from sauropod.activities.context import Context
 from sauropod.activities.temporal import activities
 from sauropod.model import progress as names
 from sauropod.model.progress import ClusterRef
-from sauropod.model.wire import shorten
+from sauropod.worker.transport import plainly
 from sauropod.workflows.controls import TASK_TIMEOUT
 from sauropod.workflows.flows import FullUpdate, MasterUpdate, StatelessUpdate, TabletNodesUpdate
 from sauropod.workflows.reconcile import Reconcile
@@ -35,7 +35,7 @@ _SLOTS = 1000
 class TemporalError(Exception):
     def __init__(self, reason: object) -> None:
         address = os.environ.get("TEMPORAL_ADDRESS", "its default address")
-        super().__init__(f"cannot use Temporal at {address}: {shorten(' '.join(str(reason).split()), 300)}")
+        super().__init__(f"cannot use Temporal at {address}: {plainly(reason)}")
 
 
 class Engine:

@@ -14,6 +14,7 @@ from sauropod.model import marks, wakeup
 from sauropod.model.manifests import dig, label, name_of
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Manifest
+from sauropod.model.service import Server, expected_servers
 from sauropod.model.update import KIND as UPDATE
 from sauropod.model.wakeup import CONTROL_KINDS, Pending, Sighting
 
@@ -36,6 +37,8 @@ class Known:
     locks: set[str] = field(default_factory=set)
     """The names of its unfinished updates."""
     last_update: Manifest | None = None
+    expected: dict[str, int] = field(default_factory=dict)
+    """How many vital pods its spec asks for."""
 
     @property
     def is_ours(self) -> bool:
@@ -46,6 +49,8 @@ class Watcher:
     def __init__(self, context: Context, scopes: Sequence[str | None], wake: Callable[[Known], None]) -> None:
         self._context, self._scopes, self._wake = context, scopes, wake
         self.clusters: dict[str, Known] = {}
+        self.servers: dict[str, dict[str, Server]] = {}
+        """By cluster and name, the pods that tell whether users are served."""
         self._by_namespace: defaultdict[str, dict[str, Known]] = defaultdict(dict)
         """By namespace, the clusters there, so that a ConfigMap's event finds those that name it."""
         self._unlisted = {(kind, scope) for kind in WATCHED for scope in scopes}
@@ -107,6 +112,8 @@ class Watcher:
         if manifest:
             cluster, new = name if kind == "Ytsaurus" else label(manifest, marks.CLUSTER), Sighting.of(kind, manifest)
             seen[key] = cluster, new
+        if kind == "Pod" and cluster:
+            self._note_server(f"{namespace}/{cluster}", name, Server.of(manifest) if manifest else None)
         if kind in CONTROL_KINDS and cluster:
             known = self._remember(kind, ClusterRef(namespace=namespace, name=cluster), name, manifest)
             self._tell(known, old, new, control=True)
@@ -115,6 +122,12 @@ class Watcher:
         for known in self._by_namespace.get(namespace, {}).values() if kind == "ConfigMap" else ():
             if known.is_ours and dig(known.resource, "spec", "configOverrides", "name") == name:
                 self._tell(known, old, new, control=True)
+
+    def _note_server(self, cluster: str, name: str, server: Server | None) -> None:
+        if server:
+            self.servers.setdefault(cluster, {})[name] = server
+        elif self.servers.get(cluster, {}).pop(name, None) and not self.servers[cluster]:
+            del self.servers[cluster]
 
     def _tell(self, known: Known, old: Sighting | None, new: Sighting | None, *, control: bool) -> None:
         if old == new or str(known.ref) not in self.clusters:
@@ -140,6 +153,7 @@ class Watcher:
                 }
         else:
             known.resource = manifest and _trimmed(manifest)
+            known.expected = expected_servers(manifest) if manifest else {}
             known.pending = wakeup.pending_of(manifest) if manifest else []
         if known.resource is None and not known.locks and (kind != UPDATE or self.listed.is_set()):
             del self.clusters[str(ref)], self._by_namespace[ref.namespace][ref.name]
@@ -157,5 +171,5 @@ def _sequence(update: Manifest | None) -> int:
 
 def _trimmed(resource: Manifest) -> Manifest:
     metadata = {key: resource["metadata"].get(key) for key in ("name", "namespace", "uid", "generation", "labels")}
-    spec = {key: dig(resource, "spec", key) for key in ("configOverrides", "isManaged")}
+    spec = {key: dig(resource, "spec", key) for key in ("configOverrides", "isManaged", "clusterMaintenance")}
     return {"metadata": metadata, "spec": spec, "status": resource.get("status", {})}

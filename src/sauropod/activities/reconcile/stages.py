@@ -12,6 +12,7 @@ from sauropod.model.blocker import Blocker, worst
 from sauropod.model.graph import Change, Graph, Op, after
 from sauropod.model.plan import EXEC_NODE, MASTER, TABLET_NODE
 from sauropod.model.rendered import Component, TaskName
+from sauropod.model.wording import kind_of, named
 
 STAGES: dict[str, Callable[[Site, Component], Work]] = {
     "secrets": initialization.secrets,
@@ -73,7 +74,7 @@ async def converge(site: Site, *, act: bool) -> Result:
     for name, awaited in graph.why_blocked(reach.finished).items():
         if graph.changes[name].op is not Op.NOOP:
             others = sorted({_key(each) for each in awaited} - {_key(name)})
-            blockers[name] = Blocker(reason="Blocked", message=f"waits for {', '.join(others or awaited)}")
+            blockers[name] = Blocker(reason="Blocked", message=f"waits for {named(*others) or ', '.join(awaited)}")
     for name, blocker in blockers.items():
         result.waiting[_key(name)] = worst([result.waiting.get(_key(name)), blocker]) or blocker
     return result
@@ -81,8 +82,8 @@ async def converge(site: Site, *, act: bool) -> Result:
 
 def outstanding(site: Site) -> list[str]:
     """What reconciliation would write, in words."""
-    works = (change.action for change in _changes(site))
-    return [work.blocker.message for work in works if work.run and work.blocker]
+    works = ((_key(change.name), change.action) for change in _changes(site))
+    return [f"{kind_of(key)}: {work.blocker.message}" for key, work in works if work.run and work.blocker]
 
 
 def _changes(site: Site) -> Iterator[Change[Work]]:

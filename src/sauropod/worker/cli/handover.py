@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sauropod.model.wire import shorten
+from sauropod.model.wording import named
 from sauropod.worker.cli.common import Name, Namespace, Yes, confirm, on_cluster, say
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def adopt(name: Name, namespace: Namespace = None, yes: Yes = False) -> None:
         if takeover.pending:
             say("These differences stay pending until you approve them, or until the component restarts anyway:")
         for key, reasons in takeover.pending.items():
-            say([f"  {key}", *(shorten(f"    {reason}", _LINE) for reason in reasons)])
+            say([f"  {named(key)}", *(shorten(f"    {reason}", _LINE) for reason in reasons)])
         say(f"Note: {note}" for note in takeover.notes)
         say("The scripts in its Jobs' ConfigMaps, which hold hashes of credentials, are replaced with Sauropod's.")
         confirm("Take it over?", yes)
