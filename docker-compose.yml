@@ -16,32 +16,65 @@ services:
       interval: 3s
       retries: 40
 
-  temporal:
-    # This image creates the schema and the namespace `default` on its first start.
-    image: temporalio/auto-setup:1.29.1
-    restart: unless-stopped
+  # Creates Temporal's two databases, or brings their schemas up to date, and exits.
+  schema:
+    image: &admin-tools temporalio/admin-tools:1.29.1-tctl-1.18.4-cli-1.5.0
     depends_on:
       postgresql: {condition: service_healthy}
+    environment:
+      SQL_PASSWORD: *password
+    entrypoint: [sh, -euc]
+    command:
+      - |
+        migrate() {
+          tool="temporal-sql-tool --plugin postgres12 --ep postgresql -p 5432 -u temporal --db $$1"
+          $$tool create
+          $$tool setup-schema -v 0.0
+          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$$2/versioned"
+        }
+        migrate temporal temporal
+        migrate temporal_visibility visibility
+
+  temporal:
+    image: temporalio/server:1.29.1
+    restart: unless-stopped
+    depends_on:
+      schema: {condition: service_completed_successfully}
     environment:
       DB: postgres12
       DB_PORT: "5432"
       POSTGRES_SEEDS: postgresql
       POSTGRES_USER: temporal
       POSTGRES_PWD: *password
-      DEFAULT_NAMESPACE_RETENTION: 720h
-      TEMPORAL_ADDRESS: temporal:7233
+      BIND_ON_IP: 0.0.0.0
     ports:
       - 127.0.0.1:7233:7233
     healthcheck:
-      test: [CMD, temporal, operator, namespace, describe, --namespace, default]
-      interval: 5s
-      retries: 40
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+      interval: 3s
+      retries: 60
+
+  # Creates the namespace `default` unless it exists, and exits.
+  namespace:
+    image: *admin-tools
+    depends_on:
+      temporal: {condition: service_healthy}
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    entrypoint: [sh, -euc]
+    command:
+      - |
+        for _ in $$(seq 60); do
+          temporal operator namespace describe --namespace default && exit
+          temporal operator namespace create --namespace default --retention 30d || sleep 2
+        done
+        exit 1
 
   ui:
     image: temporalio/ui:2.48.1
     restart: unless-stopped
     depends_on: &after-temporal
-      temporal: {condition: service_healthy}
+      namespace: {condition: service_completed_successfully}
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_CSRF_COOKIE_INSECURE: "true" # it is served over plain HTTP
@@ -53,7 +86,7 @@ services:
       retries: 20
 
   admin-tools:
-    image: temporalio/admin-tools:1.29.1-tctl-1.18.4-cli-1.5.0
+    image: *admin-tools
     restart: unless-stopped
     depends_on: *after-temporal
     environment:

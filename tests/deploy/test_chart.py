@@ -72,8 +72,11 @@ def compose(tools):
 def test_compose_pins_its_images_checks_health_and_listens_on_loopback(tools):
     services = compose(tools)
     assert [port["host_ip"] for each in services.values() for port in each.get("ports", [])] == ["127.0.0.1"] * 2
+    waits = [wait for each in services.values() for wait in each.get("depends_on", {}).items()]
+    awaited_to_exit = {name for name, wait in waits if wait["condition"] == "service_completed_successfully"}
     for name, service in services.items():
-        assert service["image"].partition(":")[2][:1].isdigit() and service["healthcheck"]["test"], name
+        assert service["image"].partition(":")[2][:1].isdigit() and "auto-setup" not in service["image"], name
+        assert name in awaited_to_exit or service["healthcheck"]["test"], name
 
 
 def test_the_chart_and_compose_carry_the_version_of_the_package(tools):

@@ -75,7 +75,7 @@ class RunningSandbox:
     @contextlib.contextmanager
     def namespace(self, keep=False):
         """A fresh namespace, deleted with all that it holds afterwards, unless it is to be kept."""
-        name = f"test-{secrets.token_hex(4)}"
+        name = f"t{secrets.token_hex(4)[:7]}"  # short, as it is part of host names, which hold 64 characters
         self.api.create("namespaces", {"metadata": {"name": name}})
         api = self.api.within(name)
         wait_until(lambda: api.get("serviceaccounts", "default"))

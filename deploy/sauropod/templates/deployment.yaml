@@ -10,7 +10,7 @@
   "SAUROPOD_YT_PROXY" .Values.ytsaurus.proxy
   "SAUROPOD_YT_CA_FILE" (and .Values.ytsaurus.caSecret "/etc/sauropod/ytsaurus-ca/ca.crt")
   "SAUROPOD_HISTORY_LIMIT" (int .Values.historyLimit)
-  "SAUROPOD_HEALTH_HOST" "0.0.0.0"
+  "SAUROPOD_HEALTH_HOST" "*"
   "SAUROPOD_HEALTH_PORT" $port
   "SAUROPOD_LOG_LEVEL" .Values.logLevel
   "SAUROPOD_LOG_FORMAT" .Values.logFormat

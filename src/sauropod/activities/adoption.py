@@ -16,7 +16,7 @@ from sauropod.activities.rendering import Rendering, parse_config
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks, status
 from sauropod.model.conditions import READY, RECONCILING, STALLED
-from sauropod.model.drift import Cause, Reason, differences
+from sauropod.model.drift import Cause, Reason, differences, unrestarted_template
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
 from sauropod.model.progress import ClusterRef
@@ -137,7 +137,8 @@ def _as_found(wanted: Manifest, live: Manifest | None) -> Manifest:
         "ipFamilies",
         *(() if "clusterIP" in wanted["spec"] else ("clusterIP",)),
     )
-    return found | {"spec": {key: value for key, value in live["spec"].items() if key not in allocated}}
+    spec = {key: value for key, value in live["spec"].items() if key not in allocated}
+    return found | {"spec": spec | ({"template": unrestarted_template(live, wanted)} if is_workload else {})}
 
 
 def _notes(observed: Observation, desired: Rendering) -> Iterator[str]:

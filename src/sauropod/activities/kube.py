@@ -1,11 +1,12 @@
 """The Kubernetes API, with objects as plain JSON and failures classed as retryable or final."""
 
+import asyncio
 import json
 import os
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 from urllib.parse import quote
@@ -61,12 +62,36 @@ class KubeError(UserError):
 
 
 @dataclass(frozen=True)
+class Login:
+    """A kubeconfig's credentials, which an exec plugin or a token file may replace."""
+
+    loader: Any
+    settings: Any
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @property
+    def token(self) -> str | None:
+        token: str | None = self.settings.api_key.get("BearerToken")
+        return token
+
+    async def renew(self, refused: str | None) -> bool:
+        """Gets another token than the one that was refused, and says whether there is one. The context stays."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TIMEOUT), self.lock:
+                if self.token == refused:
+                    await self.loader.load_and_set(self.settings)
+        return self.token != refused
+
+
+@dataclass(frozen=True)
 class Kube:
     api: Any
     manager: str = "sauropod"
     """The field manager, by which an update's record tells who asked."""
     guard: Callable[[], Awaitable[None]] | None = None
     """Awaited before each write. It raises if the writer no longer has the right to."""
+    login: Login | None = None
+    """Absent in a pod, where the client library itself rereads the token."""
 
     @classmethod
     @asynccontextmanager
@@ -78,15 +103,16 @@ class Kube:
         settings.connection_pool_maxsize = _CONNECTIONS + watches  # each watch keeps one for itself
         # Trusting the environment costs each request two trips to a thread.
         settings.client_session_kwargs = {"trust_env": "https" in getproxies()}
+        login = None
         try:
             if _in_cluster():
                 config.load_incluster_config(client_configuration=settings)
             else:
-                await config.load_kube_config(client_configuration=settings)
+                login = Login(await config.load_kube_config(client_configuration=settings), settings)
         except config.ConfigException as error:
             raise UserError(f"cannot configure Kubernetes: {error} Set KUBECONFIG.") from None
         async with client.ApiClient(settings) as api:
-            yield cls(api, manager)
+            yield cls(api, manager, login=login)
 
     def acting_as(self, manager: str) -> Self:
         return replace(self, manager=manager)
@@ -184,15 +210,24 @@ class Kube:
                 raise
 
     async def _write(self, method: str, kind: str, namespace: str | None, name: str = "", **options: Any) -> Manifest:
-        if self.guard:
-            await self.guard()
         query = {} if method == "DELETE" else {"fieldManager": self.manager}
-        return await self._json(method, kind, namespace, name, query=query, **options)
+        return await self._json(method, kind, namespace, name, guard=self.guard, query=query, **options)
 
-    async def _json(self, *where: Any, **options: Any) -> Manifest:
-        async with self._request(*where, **options) as response:
-            reply: Manifest = json.loads(await response.read())
-            return reply
+    async def _json(self, *where: Any, guard: Callable[[], Awaitable[None]] | None = None, **options: Any) -> Manifest:
+        async def send() -> Manifest:
+            if guard:
+                await guard()
+            async with self._request(*where, **options) as response:
+                reply: Manifest = json.loads(await response.read())
+                return reply
+
+        token = self.login.token if self.login else None
+        try:
+            return await send()
+        except KubeError as error:
+            if error.status != 401 or not self.login or not await self.login.renew(token):
+                raise
+        return await send()
 
     @asynccontextmanager
     async def _request(

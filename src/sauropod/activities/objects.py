@@ -1,7 +1,8 @@
 """Writes a component's objects. Each write carries the version that was read, so a stale writer loses."""
 
+import asyncio
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +14,15 @@ from sauropod.model.blocker import Blocker, worst
 from sauropod.model.drift import acceptance, claim_sizes, template_matches
 from sauropod.model.graph import Change, Graph, Op, Rule, after
 from sauropod.model.manifests import WORKLOADS, contains, dig, identity, intent, is_deleting, name_of, selector_of
+from sauropod.model.merging import OWN_SPEC_FIELDS, merged, own_fields
 from sauropod.model.quantity import parse_quantity
 from sauropod.model.rendered import TOKEN_PLACEHOLDER, Manifest
 from sauropod.model.revision import Revision
 
 _CONFLICT_RETRIES = 8
+_ORPHANING_SECONDS = 10
+_RESTARTING_FIELDS = ("template", "updateStrategy")
+"""The fields of a workload whose change can replace its pods."""
 
 
 def owner_reference(owner: Manifest) -> Manifest:
@@ -42,7 +47,7 @@ def is_intact(wanted: Manifest, live: Manifest | None) -> bool:
     if live is None or is_deleting(live):
         return False
     parts = ("metadata",) if wanted["kind"] in WORKLOADS else ("metadata", "spec", "data")
-    return contains(*(intent({part: manifest.get(part) for part in parts}) for manifest in (live, wanted)))
+    return contains(*(intent({part: manifest.get(part) for part in parts}) for manifest in (live, own_fields(wanted))))
 
 
 @dataclass(frozen=True)
@@ -54,9 +59,18 @@ class Writer:
         return await self.kube.get(manifest["kind"], manifest["metadata"]["namespace"], name_of(manifest))
 
     async def write_revision(
-        self, revision: Revision, replaced: Sequence[Revision], replicas: int, *, on_delete: bool = False
+        self,
+        revision: Revision,
+        replaced: Sequence[Revision],
+        replicas: int,
+        *,
+        on_delete: bool = False,
+        keep_pods: bool = False,
     ) -> Blocker | None:
-        """Makes the component's objects those of `revision`, and deletes those that only `replaced` have."""
+        """Makes the component's objects those of `revision`, and deletes those that only `replaced` have.
+
+        With `keep_pods` the live pod template stays as it is, so no pod is replaced.
+        """
         new = {identity(manifest): manifest for manifest in revision.objects}
         former = [manifest for old in replaced for manifest in old.objects]
 
@@ -66,11 +80,10 @@ class Writer:
                 return await self.delete(manifest)
             earlier = [old for old in former if identity(old) == change.name]
             if manifest["kind"] in WORKLOADS:
-                strategy = {"updateStrategy": {"type": "OnDelete"}} if on_delete else {}
-                manifest = manifest | {"spec": manifest["spec"] | {"replicas": replicas} | strategy}
+                manifest = _scaled(manifest, replicas, "OnDelete" if on_delete else "RollingUpdate")
             elif all(old == change.action for old in earlier) and is_intact(manifest, await self.read(manifest)):
                 return None
-            return await self.upsert(manifest, earlier)
+            return await self.upsert(manifest, earlier, _RESTARTING_FIELDS if keep_pods else ())
 
         # Pods mount the ConfigMaps and take their host names from a Service, so those come first and go last.
         changes = [
@@ -89,36 +102,39 @@ class Writer:
         """Restores one object. The spec of a workload that exists is left alone, so nothing restarts."""
         if manifest["kind"] not in WORKLOADS:
             return await self.upsert(manifest)
-        return await self.upsert(manifest | {"spec": manifest["spec"] | {"replicas": replicas}}, keep_spec=True)
+        return await self.upsert(_scaled(manifest, replicas), keep=OWN_SPEC_FIELDS)
 
     async def upsert(
-        self, wanted: Manifest, earlier: Iterable[Manifest] = (), keep_spec: bool = False
+        self, wanted: Manifest, earlier: Sequence[Manifest] = (), keep: Collection[str] = ()
     ) -> Blocker | None:
-        """Labels and annotations of others stay; those that only `earlier` versions had are dropped."""
+        """Writes our fields, drops those that only `earlier` versions had, and leaves what others have set.
+
+        An object that exists keeps the fields of its spec that `keep` names.
+        """
         for attempt in range(_CONFLICT_RETRIES):
             try:
-                return await self._upsert(wanted, list(earlier), keep_spec)
+                return await self._upsert(wanted, earlier, keep)
             except KubeError as error:
                 if error.status not in (404, 409) or attempt == _CONFLICT_RETRIES - 1:
                     raise
         return None
 
-    async def _upsert(self, wanted: Manifest, earlier: list[Manifest], keep_spec: bool) -> Blocker | None:
+    async def _upsert(self, wanted: Manifest, earlier: Sequence[Manifest], keep: Collection[str]) -> Blocker | None:
         live = await self.read(wanted)
+        keeps_template = "template" in keep and live is not None
         if live is None:
-            written = await self.kube.create(owned(wanted, self.owner))
+            written = await self.kube.create(owned(await self._fitted_to_orphans(wanted, earlier), self.owner))
         elif is_deleting(live):
             return Blocker(reason="Terminating", message=f"the old {identity(live)} is still being deleted")
         elif controller_uid(live) not in (None, self.owner["metadata"]["uid"]):
             return Blocker(reason="NameTaken", message=f"{identity(live)} belongs to another resource", failing=True)
-        elif not keep_spec and _claim_templates(live) != _claim_templates(wanted):
-            # Claim templates are immutable. The next StatefulSet adopts the pods and claims that this one leaves.
-            await self.kube.delete(live, "Orphan")
-            return Blocker(reason="Terminating", message=f"{identity(live)} is being replaced; its pods stay")
         else:
-            body = live if keep_spec else wanted | _allocated(wanted, live)
-            written = await self.kube.replace(body | {"metadata": self._metadata(wanted, live, earlier)})
-        if wanted["kind"] in WORKLOADS and not (keep_spec and live) and not template_matches(wanted, written):
+            body = self._edited(live, wanted, earlier, keep)
+            if _claim_templates(body) == _claim_templates(live):
+                written = await self.kube.replace(_with_spec_of(live, body, "volumeClaimTemplates"))
+            else:
+                written = await self._recreate(live, body)
+        if wanted["kind"] in WORKLOADS and not keeps_template and not template_matches(wanted, written):
             accepted = {"metadata": {"annotations": {marks.ACCEPTED: acceptance(wanted, written)}}}
             await self.kube.patch(written, accepted, strict=False)
         if not is_intact(wanted, written):
@@ -126,15 +142,38 @@ class Writer:
             return Blocker(reason="Rewritten", message=message, failing=True)
         return None
 
-    def _metadata(self, wanted: Manifest, live: Manifest, earlier: list[Manifest]) -> Manifest:
-        metadata = dict(live["metadata"])
-        for part in ("labels", "annotations"):
-            ours = {key for old in earlier for key in dig(old, "metadata", part, default={})}
-            kept = {key: value for key, value in metadata.get(part, {}).items() if key not in ours}
-            metadata[part] = kept | wanted["metadata"].get(part, {})
+    def _edited(self, live: Manifest, wanted: Manifest, earlier: Sequence[Manifest], keep: Collection[str]) -> Manifest:
+        body = merged(live, wanted, earlier)
         if controller_uid(live) is None:
-            metadata["ownerReferences"] = [*metadata.get("ownerReferences", []), owner_reference(self.owner)]
-        return metadata
+            others = live["metadata"].get("ownerReferences", [])
+            body["metadata"]["ownerReferences"] = [*others, owner_reference(self.owner)]
+        # A strategy is written whole: someone's partition would keep a plan from reaching every pod.
+        return _with_spec_of(live, _with_spec_of(wanted, body, "updateStrategy"), *keep)
+
+    async def _recreate(self, live: Manifest, body: Manifest) -> Manifest:
+        """Replaces a StatefulSet, whose claim templates are immutable. The new one adopts its pods and claims."""
+        await self.kube.delete(live, "Orphan")
+        for _ in range(_ORPHANING_SECONDS * 10):
+            if await self.read(live) is None:
+                break
+            await asyncio.sleep(0.1)
+        kept = ("name", "namespace", "labels", "annotations", "ownerReferences")
+        return await self.kube.create(body | {"metadata": {key: body["metadata"].get(key) for key in kept}})
+
+    async def _fitted_to_orphans(self, wanted: Manifest, earlier: Sequence[Manifest]) -> Manifest:
+        """Adds what others had put in the template of the pods that a deleted StatefulSet left, lest they restart."""
+        if wanted["kind"] != "StatefulSet":
+            return wanted
+        found = await self.kube.list("ControllerRevision", wanted["metadata"]["namespace"], selector_of(wanted))
+        if not (
+            orphaned := [
+                each for each in found if controller_uid(each) is None and dig(each, "data", "spec", "template")
+            ]
+        ):
+            return wanted
+        template = max(orphaned, key=lambda each: each["revision"])["data"]["spec"]["template"]
+        template.pop("$patch", None)
+        return merged(wanted | {"spec": {"template": template}}, wanted, earlier)
 
     async def delete(self, manifest: Manifest) -> Blocker | None:
         live = await self.read(manifest)
@@ -179,8 +218,14 @@ def _claim_templates(workload: Manifest) -> Any:
     return intent(dig(workload, "spec", "volumeClaimTemplates", default=[]), "volumeClaimTemplates")
 
 
-def _allocated(wanted: Manifest, live: Manifest) -> Manifest:
-    """What a replacement must repeat. The API server itself keeps a Service's addresses and node ports."""
-    if wanted["kind"] == "StatefulSet" and "volumeClaimTemplates" in live["spec"]:
-        return {"spec": wanted["spec"] | {"volumeClaimTemplates": live["spec"]["volumeClaimTemplates"]}}
-    return {}
+def _scaled(workload: Manifest, replicas: int, strategy: str = "RollingUpdate") -> Manifest:
+    rolling = {"updateStrategy": {"type": strategy}} if workload["kind"] == "StatefulSet" else {}
+    return workload | {"spec": workload["spec"] | {"replicas": replicas} | rolling}
+
+
+def _with_spec_of(source: Manifest, target: Manifest, *fields: str) -> Manifest:
+    """`target`, with these fields of its spec exactly as in `source`."""
+    if "spec" not in target:
+        return target
+    others = {key: value for key, value in target["spec"].items() if key not in fields}
+    return target | {"spec": others | {key: value for key, value in source["spec"].items() if key in fields}}

@@ -7,11 +7,13 @@ from typing import Any
 
 from sauropod.model.growth import with_growth
 from sauropod.model.manifests import workload_of
+from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Component, Inputs, Manifest
 from sauropod.model.revision import Revision, stored_inputs
 from sauropod.model.spec import YtsaurusSpec
 from sauropod.render.cluster import render_cluster
 from sauropod.render.config.trees import config_tree
+from sauropod.render.host_names import long_host_names
 from sauropod.render.warnings import warnings_for
 
 
@@ -58,6 +60,8 @@ def _render(text: str, was_admitted: bool) -> Rendering:
     stored = json.loads(text)
     inputs = Inputs.model_validate(stored)
     components = render_cluster(inputs, was_admitted=was_admitted)
+    if not was_admitted and (problems := [*long_host_names(inputs, components.values())]):
+        raise SpecError(problems)
     revisions = {key: Revision.of(c, stored) for key, c in components.items() if workload_of(c.objects)}
     return Rendering(inputs, components, revisions)
 

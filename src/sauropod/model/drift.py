@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
@@ -166,7 +167,15 @@ def template_matches(wanted: Manifest, live: Manifest) -> bool:
 
 def acceptance(wanted: Manifest, live: Manifest) -> str:
     """Names the fact that the API server, or a webhook of its, turns this template into that one."""
-    return digest([intent(workload["spec"]["template"]) for workload in (wanted, live)])
+    return digest([intent(wanted["spec"]["template"]), intent(unrestarted_template(live, wanted))])
+
+
+def unrestarted_template(live: Manifest, wanted: Manifest) -> Manifest:
+    """The live pod template without the mark of `kubectl rollout restart`, unless the spec itself sets that."""
+    template: Manifest = deepcopy(live["spec"]["template"])
+    if not annotation(wanted["spec"]["template"], marks.RESTARTED_AT):
+        dig(template, "metadata", "annotations", default={}).pop(marks.RESTARTED_AT, None)
+    return template
 
 
 def claim_sizes(objects: list[Manifest]) -> dict[str, str]:

@@ -33,6 +33,7 @@ CONTENT = "sauropod.dev/content"
 FIRST_UID = "sauropod.dev/first-uid"
 
 # On workloads and Jobs.
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"  # in a pod template, by `kubectl rollout restart`
 CONFIGS = "sauropod.dev/configs-hash"
 ACCEPTED = "sauropod.dev/accepted-template"
 DRAINING = "sauropod.dev/draining-from"

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ctypes
+import logging
 import signal
 import socket
 from collections.abc import AsyncIterator
@@ -11,7 +12,7 @@ import aiohttp
 import structlog
 from aiohttp import web
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
-from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig
 
 from sauropod.activities.context import Context, cancel_all
 from sauropod.activities.kube import Kube
@@ -32,7 +33,7 @@ async def run(settings: Settings) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     sdk_metrics = _free_address()
-    runtime = Runtime(telemetry=TelemetryConfig(metrics=PrometheusConfig(sdk_metrics, durations_as_seconds=True)))
+    runtime = _runtime(sdk_metrics)
 
     async with Kube.connect(watches=len(WATCHED) * len(settings.scopes)) as kube:
         context = Context(kube, settings.options())
@@ -52,6 +53,17 @@ async def run(settings: Settings) -> None:
                 await cancel_all(parts[1:])
                 executing.cancel()
     log.info("worker stopped")
+
+
+def _runtime(metrics_address: str) -> Runtime:
+    """Temporal's SDK has a core in Rust, which would otherwise write its log in a format of its own."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
+    return Runtime(
+        telemetry=TelemetryConfig(
+            logging=LoggingConfig(LoggingConfig.default.filter, forwarding),
+            metrics=PrometheusConfig(metrics_address, durations_as_seconds=True),
+        )
+    )
 
 
 async def _keep(watcher: Watcher, dispatcher: Dispatcher) -> None:
@@ -108,7 +120,8 @@ async def _health_server(
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     try:
-        await web.TCPSite(runner, settings.health_host, settings.health_port).start()
+        host = None if settings.health_host == "*" else settings.health_host  # None binds both IPv4 and IPv6
+        await web.TCPSite(runner, host, settings.health_port).start()
         log.info("serving health and metrics", port=runner.addresses[0][1])
         yield
     finally:

@@ -21,7 +21,7 @@ class Settings(BaseSettings):
     yt_proxy: str | None = Field(None, description="Overrides the proxy's URL; may hold {namespace} and {name}.")
     yt_ca_file: Path | None = Field(None, description="Certificates to trust in proxies, in place of the spec's.")
     history_limit: int = Field(10, ge=1, description="How many update records, and revisions of a component, stay.")
-    health_host: str = Field("127.0.0.1", description="The address for /healthz, /readyz and /metrics.")
+    health_host: str = Field("127.0.0.1", description="The address for /healthz, /readyz and /metrics; * for all.")
     health_port: int = Field(0, ge=0, le=65535, description="Their port; 0 takes a free one, which is logged.")
     log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="The least that is logged.")
     log_format: Literal["json", "text"] = Field("json", description="How log lines are written.")

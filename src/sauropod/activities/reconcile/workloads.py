@@ -32,7 +32,7 @@ def objects(site: Site, component: Component) -> Work:
         return todo(
             "Reconfiguring",
             f"{key} is being edited in place",
-            partial(_write, site, drift.in_place(), applied, replicas),
+            partial(_write, site, drift.in_place(), applied, replicas, keep_pods=True),
         )
     if broken := [manifest for manifest in applied.objects if not is_intact(manifest, site.observed.live(manifest))]:
 
@@ -67,11 +67,13 @@ def pods(site: Site, component: Component) -> Work:
     return Work(diagnosed(blocker, (pod for pod in site.observed.pods if label(pod, marks.POD_SELECTOR) == selector)))
 
 
-async def _write(site: Site, revision: Revision, old: Revision | None, replicas: int) -> Blocker | None:
+async def _write(
+    site: Site, revision: Revision, old: Revision | None, replicas: int, *, keep_pods: bool = False
+) -> Blocker | None:
     await site.revisions.store(revision)  # first, or a half-created workload would look like someone else's
     if old:
         await site.writer.expand_claims(revision)
-    if blocker := await site.writer.write_revision(revision, [old] if old else [], replicas):
+    if blocker := await site.writer.write_revision(revision, [old] if old else [], replicas, keep_pods=keep_pods):
         return blocker
     await site.revisions.apply([revision])
     if old and not lock_holder(site.observed.updates):

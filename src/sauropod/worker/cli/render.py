@@ -28,12 +28,15 @@ def render(
     from sauropod.model.problems import Problem
     from sauropod.render.cluster import printable, render_cluster
     from sauropod.render.documents import to_yaml
+    from sauropod.render.host_names import long_host_names
     from sauropod.render.warnings import warnings_for
 
     manifests = []
     for resource in load_resources(file.read(MAX_BYTES + 1), cluster_domain=cluster_domain):
-        manifests += printable(render_cluster(resource.inputs))
-        warnings = warnings_for(resource.inputs)
+        components = render_cluster(resource.inputs)
+        manifests += printable(components)
+        # Host names are only warned of here, since a file may yet be applied in another namespace.
+        warnings = [*warnings_for(resource.inputs), *long_host_names(resource.inputs, components.values())]
         if resource.missing_overrides:
             message = f"the ConfigMap {resource.missing_overrides} is not in the file, so the configs shown lack it"
             warnings.append(Problem("spec.configOverrides", message))
