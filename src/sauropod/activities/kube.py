@@ -26,12 +26,14 @@ API: dict[str, tuple[str, str]] = {
     "Namespace": ("v1", "namespaces"),
     "PersistentVolumeClaim": ("v1", "persistentvolumeclaims"),
     "Pod": ("v1", "pods"),
+    "ResourceQuota": ("v1", "resourcequotas"),
     "Secret": ("v1", "secrets"),
     "Service": ("v1", "services"),
     "ControllerRevision": ("apps/v1", "controllerrevisions"),
     "Deployment": ("apps/v1", "deployments"),
     "StatefulSet": ("apps/v1", "statefulsets"),
     "Job": ("batch/v1", "jobs"),
+    "PodDisruptionBudget": ("policy/v1", "poddisruptionbudgets"),
     "CustomResourceDefinition": ("apiextensions.k8s.io/v1", "customresourcedefinitions"),
     "SelfSubjectAccessReview": ("authorization.k8s.io/v1", "selfsubjectaccessreviews"),
     "SelfSubjectReview": ("authentication.k8s.io/v1", "selfsubjectreviews"),
@@ -43,6 +45,7 @@ API: dict[str, tuple[str, str]] = {
 
 _TIMEOUT = 20
 _PAGE = 500
+_LOG_BYTES = 1 << 20
 _CONNECTIONS = 50
 """Each costs a third of a megabyte in TLS buffers."""
 _WATCH_SECONDS = 300
@@ -92,6 +95,7 @@ class Kube:
     """Awaited before each write. It raises if the writer no longer has the right to."""
     login: Login | None = None
     """Absent in a pod, where the client library itself rereads the token."""
+    dry_run: bool = False
 
     @classmethod
     @asynccontextmanager
@@ -119,6 +123,16 @@ class Kube:
 
     def guarded(self, guard: Callable[[], Awaitable[None]]) -> Self:
         return replace(self, guard=guard)
+
+    def rehearsing(self) -> Self:
+        """The API server judges this client's writes and stores none. Its deletions are not even sent."""
+        return replace(self, dry_run=True, guard=None)
+
+    async def log(self, pod: Manifest, container: str, lines: int, *, previous: bool = False) -> str:
+        """The last lines that a container has printed."""
+        query = {"container": container, "tailLines": lines, "limitBytes": _LOG_BYTES, "previous": previous and "true"}
+        async with self._request("GET", *_place(pod), subresource="log", query=query, accept="*/*") as response:
+            return (await response.read()).decode(errors="replace")
 
     async def get(self, kind: str, namespace: str | None, name: str, *, metadata_only: bool = False) -> Manifest | None:
         try:
@@ -210,7 +224,9 @@ class Kube:
                 raise
 
     async def _write(self, method: str, kind: str, namespace: str | None, name: str = "", **options: Any) -> Manifest:
-        query = {} if method == "DELETE" else {"fieldManager": self.manager}
+        if self.dry_run and method == "DELETE":
+            return {}
+        query = {} if method == "DELETE" else {"fieldManager": self.manager, "dryRun": self.dry_run and "All"}
         return await self._json(method, kind, namespace, name, guard=self.guard, query=query, **options)
 
     async def _json(self, *where: Any, guard: Callable[[], Awaitable[None]] | None = None, **options: Any) -> Manifest:
