@@ -207,10 +207,10 @@ def test_a_clash_with_the_operators_own_parts_is_refused_by_field(fields, path):
 
 
 def test_a_field_that_does_nothing_is_reported():
-    assert inert_fields(inputs(EVERYTHING).spec) == []
-    fields = {"ui": EVERYTHING["ui"] | {"resources": {"limits": {"cpu": 1}}}, "rpcProxies": [server(nodePort=30013)]}
-    reported = [each.path for each in inert_fields(inputs(EVERYTHING, **fields).spec)]
-    assert reported == ["spec.rpcProxies[0].nodePort", "spec.ui.resources"]
+    assert inert_fields(inputs(EVERYTHING, tolerations=[]).spec) == []
+    fields = {"ui": EVERYTHING["ui"] | {"dnsPolicy": "Default"}, "rpcProxies": [server(nodePort=30013)]}
+    reported = [each.path for each in inert_fields(inputs(EVERYTHING, tolerations=[], **fields).spec)]
+    assert reported == ["spec.rpcProxies[0].nodePort", "spec.ui.dnsPolicy"]
     assert [each.objects for each in render(EVERYTHING, **fields).values()] == [
         each.objects for each in render(EVERYTHING).values()
     ]
@@ -218,7 +218,7 @@ def test_a_field_that_does_nothing_is_reported():
 
 def test_a_plan_entry_that_names_no_group_is_reported():
     plan = [{"component": {"type": "RpcProxy", "name": name}} for name in ("default", "havy", "heavy")]
-    spec = inputs(EVERYTHING, rpcProxies=[server(), server(role="heavy")], updatePlan=plan).spec
+    spec = inputs(EVERYTHING, rpcProxies=[server(), server(role="heavy")], updatePlan=plan, tolerations=[]).spec
     assert [str(each) for each in inert_fields(spec)] == [
         "spec.updatePlan[1].component.name: names no RpcProxy group; the spec has default, heavy"
     ]

@@ -20,6 +20,7 @@ MAX_BYTES = 4 * 2**20
 """Limits the file, and also its text once aliases are expanded."""
 MAX_VALUES = 200_000
 MAX_DEPTH = 100
+MAX_EXPANSION = 8
 
 _WORDS: dict[str, bool | None] = {
     spelling: value
@@ -41,14 +42,19 @@ class Document(NamedTuple):
     value: Any
 
 
-def read_documents(data: bytes) -> list[Document]:
-    """Every document that is not empty. Raises SpecError with the line of the first fault."""
+def read_documents(data: bytes, *, embedded: bool = False) -> list[Document]:
+    """Every document that is not empty. Raises SpecError with the line of the first fault.
+
+    A spec can hold many `embedded` texts, so their aliases are limited in proportion to each text.
+    """
     if len(data) > MAX_BYTES:
         raise SpecError([Problem("", f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")])
     if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         data = _JSON_ESCAPE.sub(_joined_surrogates, data)
     try:
-        documents = list(_Builder(yaml.parse(data, Loader=yaml.CSafeLoader)).documents())
+        documents = list(
+            _Builder(yaml.parse(data, Loader=yaml.CSafeLoader), len(data) if embedded else None).documents()
+        )
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, data) from None
     except yaml.reader.ReaderError as error:
@@ -100,7 +106,7 @@ def _scalar(event: yaml.ScalarEvent, line: int) -> Any:
         raise _refusal(line, f"{event.value} is not a number that Kubernetes accepts; quote it if it is text")
     value = _plain_scalar(event.value)
     if tag and type(value) not in _TAGGED_TYPES.get(tag, ()):
-        raise _refusal(line, f"cannot read a value tagged {tag}; quote it if it is text")
+        raise _refusal(line, "cannot read a value with this tag; quote it if it is text that starts with !")
     return value
 
 
@@ -119,8 +125,8 @@ class _Anchored:
 class _Builder:
     """Charges each alias the full size of what it stands for, so that nothing is expanded before it is refused."""
 
-    def __init__(self, events: Iterator[yaml.Event]) -> None:
-        self._events = events
+    def __init__(self, events: Iterator[yaml.Event], embedded_size: int | None) -> None:
+        self._events, self._embedded_size = events, embedded_size
         self._anchors: dict[str, _Anchored] = {}
         self._values = self._characters = self._deepest = 0
 
@@ -136,6 +142,8 @@ class _Builder:
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
             raise _refusal(line, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._embedded_size and self._values + self._characters > MAX_EXPANSION * self._embedded_size:
+            raise _refusal(line, f"its aliases expand the text past the limit of {MAX_EXPANSION} times its length")
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:
             limit = f"{MAX_VALUES:,} values" if self._values > MAX_VALUES else f"{MAX_BYTES // 2**20} MiB"
             raise _refusal(line, f"with its aliases expanded, the file is past the limit of {limit}")
@@ -145,7 +153,9 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             target = self._anchors.get(event.anchor or "")
             if target is None:
-                raise _refusal(line, f"the alias *{event.anchor} has no complete anchor before it in this document")
+                raise _refusal(
+                    line, "this alias has no complete anchor before it; quote it if it is text that starts with *"
+                )
             self._charge(line, target.values, target.characters, depth + target.height)
             return target.value
         self._anchors.pop(event.anchor or "", None)

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+MOST_SHOWN = 100
+_LONGEST_LINE = 1000
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -12,14 +15,18 @@ class Problem:
 
     def __str__(self) -> str:
         line = f"{self.path}: {self.message}" if self.path else self.message
+        if len(line) > _LONGEST_LINE:
+            line = f"{line[: _LONGEST_LINE // 2]}...{line[-_LONGEST_LINE // 2 :]}"
         return "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
 
 
 class SpecError(Exception):
-    """Carries every problem found, so that the user can fix them in one go."""
+    """Carries the problems found, up to `MOST_SHOWN`, so that the user can fix them in one go."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
+        if len(self.problems) > MOST_SHOWN + 1:
+            self.problems[MOST_SHOWN:] = [Problem("", "there are more problems; correct these first")]
         super().__init__(self.problems)
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from sauropod.render.names import names_for
 from sauropod.render.objects.canonical import canonical
 from sauropod.render.objects.clashes import clashes
 from sauropod.render.objects.secrets import secrets_for
+from sauropod.render.objects.validity import invalid_objects
 from sauropod.render.objects.workloads import workload_objects
 from sauropod.render.patches import patch_config_map
 
@@ -24,9 +25,10 @@ def render_cluster(inputs: Inputs, *, was_admitted: bool = False) -> dict[str, C
 
     Stored inputs come with `was_admitted`. They must go on rendering, whatever has been refused since.
     """
-    rendered = (render_component(inputs, group) for group in groups(inputs.spec))
+    found = groups(inputs.spec)
+    rendered = (render_component(inputs, group) for group in found)
     components = list(rendered if was_admitted else within_limits(inputs, rendered))
-    if problems := clashes(components):
+    if problems := clashes(components) or ([] if was_admitted else invalid_objects(found, components)):
         raise SpecError(problems)
     return {component.key: component for component in components}
 

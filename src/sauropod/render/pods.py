@@ -84,6 +84,20 @@ def placement(spec: YtsaurusSpec, own: PodSpec) -> Manifest:
     )
 
 
+def runtime_settings(spec: YtsaurusSpec, own: PodSpec) -> Manifest:
+    grace = first_given(own.termination_grace_period_seconds, spec.termination_grace_period_seconds)
+    runtime = first_given(own.runtime_class_name, spec.runtime_class_name)
+    return {"runtimeClassName": runtime, "terminationGracePeriodSeconds": grace}
+
+
+def template_metadata(names: Names, own: PodSpec, config_hash: str) -> Manifest:
+    """The labels and annotations of a workload's pods. The group's are added to the cluster's."""
+    spec = names.inputs.spec
+    annotations = {**spec.extra_pod_annotations, **spec.pod_annotations, **own.pod_annotations}
+    labels = {**names.labels(), **spec.pod_labels, **own.pod_labels}
+    return {"labels": labels, "annotations": annotations | {n.CONFIG_HASH_ANNOTATION: config_hash}}
+
+
 def pull_secrets(spec: YtsaurusSpec) -> list[Manifest]:
     return [{"name": secret.name} for secret in spec.image_pull_secrets]
 

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import Any
 
+from sauropod.model.admission.hints import field_hint
+from sauropod.model.admission.hints import suggestion as suggestion
 from sauropod.model.admission.shapes import SHAPES
 from sauropod.model.documents import read_documents
-from sauropod.model.problems import Problem, SpecError
+from sauropod.model.problems import MOST_SHOWN, Problem, SpecError
 from sauropod.model.quantity import parse_quantity
 
 _SCALARS: dict[str, tuple[type, ...]] = {"str": (str,), "int": (int,), "bool": (bool,), "port": (int, str)}
@@ -15,17 +16,10 @@ _WANTED = {"str": "text", "int": "a whole number", "bool": "true or false", "por
 _FOUND = {str: "text", int: "a number", float: "a fraction", bool: "a boolean", list: "a list", dict: "a mapping"}
 
 
-def suggestion(word: str, known: Collection[str]) -> str:
-    """The end of a message about a word that is not one of `known`."""
-    by_lower_case = {each.lower(): each for each in known}
-    close = get_close_matches(word[:100].lower(), by_lower_case, n=1, cutoff=0.65)
-    if close:
-        return f"; did you mean {by_lower_case[close[0]]}?"
-    return f"; expected one of {', '.join(known)}" if 0 < len(known) <= 25 else ""
-
-
-def unknown_field(path: str, key: str, known: Collection[str]) -> Problem:
-    return Problem(f"{path}.{key}" if path else key, "unknown field" + suggestion(key, known))
+def unknown_field(path: str, key: str, known: Collection[str], earlier: int = 0) -> Problem:
+    """`earlier` counts the problems found so far. Hints are slow to find, and only the first problems are shown."""
+    hint = field_hint(path, key, known) if earlier < MOST_SHOWN else ""
+    return Problem(f"{path}.{key}" if path else key, f"unknown field{hint}")
 
 
 def wrong_type(path: str, wanted: str, value: Any) -> Problem:
@@ -72,7 +66,7 @@ def _object(given: dict[str, Any], shape: str, path: str, problems: list[Problem
         if key in members:
             result[key] = conform(item, members[key].shape, f"{path}.{key}", problems, lenient=lenient)
         else:
-            problems.append(unknown_field(path, key, members))
+            problems.append(unknown_field(path, key, members, len(problems)))
     if not lenient:
         missing = [key for key, member in members.items() if member.required and key not in result]
         problems += [Problem(f"{path}.{key}", "is required") for key in missing]
@@ -97,7 +91,7 @@ def _quantity(value: Any, path: str, problems: list[Problem], lenient: bool) -> 
 def parse_container(text: str, path: str = "container") -> dict[str, Any]:
     """One entry of `sidecars` or `initContainers` as the JSON of a container. Raises SpecError."""
     try:
-        documents = read_documents(text.encode(errors="replace"))
+        documents = read_documents(text.encode(errors="replace"), embedded=True)
     except SpecError as error:
         raise SpecError(Problem(path, str(problem)) for problem in error.problems) from None
     if len(documents) != 1:

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterator
 
 from sauropod.model import ypath
-from sauropod.model.admission.embedded import parse_container, suggestion
+from sauropod.model.admission.embedded import parse_container
+from sauropod.model.admission.hints import suggestion
+from sauropod.model.admission.kubernetes import check_embedded, check_init_container
 from sauropod.model.admission.names import DNS_LABEL, check_annotations, check_labels
 from sauropod.model.admission.parsing import repeats
+from sauropod.model.admission.values import MAX_PORT
 from sauropod.model.components import Group, locations_of
 from sauropod.model.manifests import dig
 from sauropod.model.problems import Problem, SpecError
@@ -42,11 +45,7 @@ _OPERATOR_VOLUMES = frozenset(
     }
     | {"https-secret", "rpc-secret", "bus-secret", "bus-client-secret", "yql-agent-secret", "yql-agent-exec-secret"}
 )
-_CLAIM_NEEDS = ("spec.accessModes", "spec.resources.requests.storage")
-MAX_PORT = 65535
-_PORTS = ("monitoring_port", "http_port", "https_port", "http_node_port", "https_node_port", "node_port", "min_port")
-# Configs list some groups' pods one by one, so a slip of the finger in a count could exhaust the worker's memory.
-_HIGHEST = {"instance_count": 100_000, **dict.fromkeys(_PORTS, MAX_PORT)}
+_HIGHEST = {"instance_count": 100_000, "min_port": MAX_PORT}
 LOOSELY_CHECKED = frozenset({"MasterCache", "KafkaProxy", "CypressProxy", "BundleController", "TabletBalancer"})
 """The upstream webhook skips these kinds' paths and TLS. A cluster that runs under it must stay admissible."""
 
@@ -70,6 +69,7 @@ def check_group(spec: YtsaurusSpec, group: Group) -> Iterator[Problem]:
     yield from check_pod(path, instance)
     yield from check_choice(f"{path}.serviceType", getattr(instance, "service_type", None), _SERVICE_TYPES)
     yield from _numbers(path, instance)
+    yield from _resolver(path, instance, spec)
     if not isinstance(instance, InstanceSpec):
         return
     yield from _locations(path, instance, _NEEDED_LOCATIONS.get(group.type, ()))
@@ -92,6 +92,13 @@ def _numbers(path: str, pod: PodSpec) -> Iterator[Problem]:
             yield Problem(f"{path}.{json_name(attribute)}", f"must be between 0 and {highest}")
     if isinstance(pod, TCPProxiesSpec) and not 0 <= pod.port_count <= MAX_PORT + 1 - pod.min_port:
         yield Problem(f"{path}.portCount", f"must give ports from minPort up to at most {MAX_PORT}")
+
+
+def _resolver(path: str, own: PodSpec, cluster: PodSpec) -> Iterator[Problem]:
+    policy = cluster.dns_policy if own.dns_policy is None else own.dns_policy
+    if policy == "None" and not dig(cluster.dns_config if own.dns_config is None else own.dns_config, "nameservers"):
+        where = "spec" if own.dns_policy is None and own.dns_config is None else path
+        yield Problem(f"{where}.dnsConfig.nameservers", "is required with the dnsPolicy None")
 
 
 def _locations(path: str, instance: InstanceSpec, needed: tuple[str, ...]) -> Iterator[Problem]:
@@ -118,9 +125,8 @@ def _volumes(path: str, instance: InstanceSpec) -> Iterator[Problem]:
             if not DNS_LABEL.fullmatch(name):
                 yield Problem(where, "must be a name of lower-case letters, digits and '-'")
     for at, claim in enumerate(instance.volume_claim_templates):
-        for field in _CLAIM_NEEDS:
-            if not dig(claim, *field.split(".")):
-                yield Problem(f"{path}.volumeClaimTemplates[{at}].{field}", "is required")
+        if "spec" not in claim:
+            yield from check_embedded({}, "PersistentVolumeClaimSpec", f"{path}.volumeClaimTemplates[{at}].spec")
     known = [*volumes.values(), *claims.values()]
     for at, mount in enumerate(instance.volume_mounts):
         name = mount.get("name", "")
@@ -180,7 +186,12 @@ def _containers(path: str, texts: list[str]) -> Iterator[Problem]:
     names = {}
     for at, text in enumerate(texts):
         try:
-            names[f"{path}[{at}].name"] = parse_container(text, f"{path}[{at}]")["name"]
+            container = parse_container(text, f"{path}[{at}]")
         except SpecError as error:
             yield from error.problems
+            continue
+        names[f"{path}[{at}].name"] = container["name"]
+        yield from check_embedded(container, "Container", f"{path}[{at}]")
+        if path.endswith(".initContainers"):
+            yield from check_init_container(container, f"{path}[{at}]")
     yield from repeats(names.items())

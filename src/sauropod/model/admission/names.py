@@ -9,7 +9,7 @@ from sauropod.model.problems import Problem
 from sauropod.model.spec import YtsaurusSpec
 
 DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-_SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _LABEL_WORD = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _LABEL_RULE = "up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 _NAME_RULE = "use lower-case letters, digits and '-', with a letter or digit at each end"
@@ -25,8 +25,8 @@ _WITH_JOBS = frozenset(
 def check_labels(path: str, labels: dict[str, str]) -> Iterator[Problem]:
     for key, value in labels.items():
         yield from _check_key(path, key)
-        if value and not _LABEL_WORD.fullmatch(value):
-            yield Problem(path, f"{value!r} is not a valid value for the label {key!r}: use {_LABEL_RULE}")
+        if not is_label_value(value):
+            yield Problem(path, f"the label {key!r} has no valid value: use {_LABEL_RULE}")
 
 
 def check_annotations(path: str, annotations: dict[str, str]) -> Iterator[Problem]:
@@ -36,15 +36,23 @@ def check_annotations(path: str, annotations: dict[str, str]) -> Iterator[Proble
         yield Problem(path, "annotations may take at most 256 KiB")
 
 
-def _check_key(path: str, key: str) -> Iterator[Problem]:
+def is_label_key(key: str) -> bool:
     prefix, slash, word = key.rpartition("/")
-    if not _LABEL_WORD.fullmatch(word) or (slash and not _SUBDOMAIN.fullmatch(prefix)):
+    return bool(_LABEL_WORD.fullmatch(word) and (not slash or SUBDOMAIN.fullmatch(prefix)))
+
+
+def is_label_value(value: str) -> bool:
+    return not value or bool(_LABEL_WORD.fullmatch(value))
+
+
+def _check_key(path: str, key: str) -> Iterator[Problem]:
+    if not is_label_key(key):
         yield Problem(path, f"{key!r} is not a valid key: use an optional DNS name and '/', then {_LABEL_RULE}")
 
 
 def check_names(name: str, spec: YtsaurusSpec, groups: list[Group]) -> Iterator[Problem]:
     # With long names the resource's name goes into Services' names, which cannot hold a dot.
-    if not (_SUBDOMAIN if spec.use_short_names else DNS_LABEL).fullmatch(name):
+    if not (SUBDOMAIN if spec.use_short_names else DNS_LABEL).fullmatch(name):
         yield Problem("metadata.name", f"{name!r} cannot name a cluster: {_NAME_RULE}" if name else "is required")
         return
     suffix = "" if spec.use_short_names else f"-{name}"
@@ -52,7 +60,7 @@ def check_names(name: str, spec: YtsaurusSpec, groups: list[Group]) -> Iterator[
     services: dict[str, str] = {}
     for group in groups:
         own = f"{group.field_path}.{group.kind.group_by}" if group.kind.group_by and group.group else ""
-        if own and not _SUBDOMAIN.fullmatch(f"x-{group.group}".replace(".", "_")):
+        if own and not SUBDOMAIN.fullmatch(f"x-{group.group}".replace(".", "_")):
             yield Problem(own, f"{group.group!r} cannot be part of an object's name: {_NAME_RULE}")
             continue
         for derived, limit in _derived_names(name, suffix, group):

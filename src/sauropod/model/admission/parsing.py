@@ -9,8 +9,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from sauropod.model.admission.embedded import conform, suggestion, unknown_field, wrong_type
+from sauropod.model.admission.embedded import conform, unknown_field, wrong_type
+from sauropod.model.admission.hints import suggestion
 from sauropod.model.admission.shapes import EMBEDDED
+from sauropod.model.admission.sizes import check_spec_size
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.spec import Quantity, YtsaurusSpec
 
@@ -36,7 +38,8 @@ def parse_spec(raw: Any) -> YtsaurusSpec:
     """Raises SpecError with every field that is unknown, of the wrong type or out of bounds."""
     if raw is None:
         raise SpecError([Problem("spec", "is required")])
-    problems: list[Problem] = []
+    if problems := list(check_spec_size(raw)):
+        raise SpecError(problems)
     cleaned = _clean(raw, YtsaurusSpec, "spec", problems)
     try:
         spec = YtsaurusSpec.model_validate(cleaned, strict=True)
@@ -84,7 +87,7 @@ def _clean_model(value: dict[str, Any], fields: dict[str, FieldInfo], path: str,
     cleaned = {}
     for key, item in value.items():
         if key not in fields:
-            problems.append(unknown_field(path, key, fields))
+            problems.append(unknown_field(path, key, fields, len(problems)))
         elif item is None:
             continue
         elif key in EMBEDDED:

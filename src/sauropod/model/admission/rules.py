@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from sauropod.model.admission.fields import check_fields
 from sauropod.model.admission.groups import check_choice, check_group, check_pod
 from sauropod.model.admission.names import check_annotations, check_names
 from sauropod.model.admission.parsing import repeats
 from sauropod.model.admission.security import check_security
+from sauropod.model.admission.sizes import check_counts
 from sauropod.model.admission.versions import UPSTREAM_VERSION, satisfies
 from sauropod.model.components import KINDS, Group, groups
 from sauropod.model.problems import Problem
@@ -32,15 +34,13 @@ _BULK_ONLY = ("QueryTracker", "QueueAgent", "YqlAgent")
 def check_spec(name: str, spec: YtsaurusSpec) -> list[Problem]:
     """Every reason why a resource of this name and spec cannot run; empty if it is admitted."""
     found = groups(spec)
+    if too_many := list(check_counts(found)):
+        return too_many
     problems = [*_top_level(spec), *_dependencies(found), *check_names(name, spec, found), *_cells(spec, found)]
     for group in found:
         problems += check_group(spec, group)
-    return [
-        *problems,
-        *check_security(spec, found),
-        *_update_plan(spec),
-        *_images("spec", spec.model_dump(by_alias=True)),
-    ]
+    problems += [*check_fields(spec, "spec"), *check_security(spec, found), *_update_plan(spec)]
+    return list(dict.fromkeys([*problems, *_images("spec", spec.model_dump(by_alias=True))]))
 
 
 def _top_level(spec: YtsaurusSpec) -> Iterator[Problem]:

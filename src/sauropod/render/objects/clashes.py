@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sauropod.model import marks
 from sauropod.model.problems import Problem
 from sauropod.model.rendered import Component, Manifest
 
@@ -51,11 +50,6 @@ def _service_problems(service: Manifest, path: str) -> Iterator[Problem]:
 
 def _pod_problems(workload: Manifest, path: str) -> Iterator[Problem]:
     pod = workload["template"]["spec"]
-    if (
-        workload["template"]["metadata"]["labels"][marks.POD_SELECTOR]
-        != workload["selector"]["matchLabels"][marks.POD_SELECTOR]
-    ):
-        yield Problem(f"{path}.podLabels", f"may not change {marks.POD_SELECTOR}, here or in spec.podLabels")
     containers = pod["initContainers"] + pod["containers"]
     for name in _repeated(container.get("name") for container in containers):
         yield Problem(f"{path}.sidecars", f"the pod already has a container named {name}")

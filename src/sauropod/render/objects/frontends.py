@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from sauropod.model.rendered import Manifest
-from sauropod.model.spec import PodSpec, StrawberryControllerSpec, UISpec, YtsaurusSpec
+from sauropod.model.spec import StrawberryControllerSpec, UISpec, YtsaurusSpec
 from sauropod.render import names as n
 from sauropod.render import pods
 from sauropod.render.names import Names
@@ -95,14 +95,18 @@ def strawberry_objects(names: Names, spec: StrawberryControllerSpec, replicas: i
     ]
 
 
-def _deployment(names: Names, name: str, spec: PodSpec, pod: Manifest, replicas: int, config_hash: str) -> Manifest:
-    """Takes fewer of the spec's pod settings than a StatefulSet does: see `inert`."""
+def _deployment(
+    names: Names, name: str, spec: UISpec | StrawberryControllerSpec, pod: Manifest, replicas: int, config_hash: str
+) -> Manifest:
+    """Takes none of the spec's network and DNS settings: see `inert`."""
     cluster = names.inputs.spec
-    annotations = {**cluster.extra_pod_annotations, n.CONFIG_HASH_ANNOTATION: config_hash}
+    for container in pod.get("initContainers", []) + pod["containers"]:
+        container["resources"] = deepcopy(spec.resources)
     settings = {
         "imagePullSecrets": pods.pull_secrets(cluster),
         "nodeSelector": spec.node_selector,
         "tolerations": spec.tolerations,
+        **pods.runtime_settings(cluster, spec),
     }
     return {
         "apiVersion": "apps/v1",
@@ -111,6 +115,6 @@ def _deployment(names: Names, name: str, spec: PodSpec, pod: Manifest, replicas:
         "spec": {
             "replicas": replicas,
             "selector": {"matchLabels": names.selector()},
-            "template": {"metadata": {"labels": names.labels(), "annotations": annotations}, "spec": pod | settings},
+            "template": {"metadata": pods.template_metadata(names, spec, config_hash), "spec": pod | settings},
         },
     }

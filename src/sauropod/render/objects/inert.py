@@ -6,30 +6,22 @@ So they are rendered as upstream renders them, and reported.
 
 from collections.abc import Iterator
 
-from sauropod.model.components import DEFAULT_GROUP, Group, group_name, groups, locations_of
+from sauropod.model.components import DEFAULT_GROUP, Group, group_name, groups, locations_of, log_delivery
 from sauropod.model.problems import Problem
 from sauropod.model.spec import (
     ExecNodesSpec,
     HTTPProxiesSpec,
     InstanceSpec,
     KafkaProxiesSpec,
+    MasterCachesSpec,
+    MastersSpec,
     RPCProxiesSpec,
     SpecModel,
     TCPProxiesSpec,
     YtsaurusSpec,
 )
 
-_DEPLOYMENT_FIELDS = (
-    "resources",
-    "pod_labels",
-    "pod_annotations",
-    "runtime_class_name",
-    "termination_grace_period_seconds",
-    "host_network",
-    "set_hostname_as_fqdn",
-    "dns_policy",
-    "dns_config",
-)
+_DEPLOYMENT_FIELDS = ("host_network", "set_hostname_as_fqdn", "dns_policy", "dns_config")
 INERT_FIELDS = {"UI": _DEPLOYMENT_FIELDS, "StrawberryController": _DEPLOYMENT_FIELDS}
 """By component type, the fields that never reach its workload."""
 _DISK_FIELDS = ("medium", "quota", "low_watermark", "max_trash_milliseconds")
@@ -39,12 +31,22 @@ _DISK_FIELDS_USED = {
     ("ExecNode", "Slots"): _DISK_FIELDS[:3],
     ("ExecNode", "ImageCache"): ("quota",),
 }
+_LOCATION_USERS = {
+    **dict.fromkeys(("MasterChangelogs", "MasterSnapshots"), "Master"),
+    **dict.fromkeys(("ChunkCache", "Slots", "ImageCache", "JobProxyLogs"), "ExecNode"),
+    "ChunkStore": "DataNode",
+}
 _IMAGE_CACHE_FIELDS = (
     "always_pull_latest_image",
     "image_pull_period_seconds",
     "image_size_estimation",
     "image_compression_ratio_estimation",
 )
+_UNUSED_BY_RUNTIME = {
+    "containerd": ("image_pull_secret",),
+    "crio": ("registry_config_path",),
+    "none": ("image_pull_secret", "registry_config_path", "sandbox_image", "entrypoint_wrapper"),
+}
 
 _Found = Iterator[tuple[str, str]]
 """Paths within a group, each with its reason."""
@@ -52,22 +54,50 @@ _Found = Iterator[tuple[str, str]]
 
 def inert_fields(spec: YtsaurusSpec) -> list[Problem]:
     """Each field that this spec sets in vain, with the reason."""
-    found = []
-    if not spec.set_hostname_as_fqdn:
-        found.append(Problem("spec.setHostnameAsFqdn", "has no effect on servers; set it on each group"))
-    for group in groups(spec):
+    everything = groups(spec)
+    found = [Problem(f"spec.{path}", why) for path, why in _of_cluster(spec, everything)]
+    for group in everything:
         found += [Problem(f"{group.field_path}.{path}", why) for path, why in _of_group(spec, group)]
-    return [*found, *_misnamed_in_plan(spec)]
+    return found + [Problem(f"spec.{path}", why) for path, why in _of_update_plan(spec, everything)]
 
 
-def _misnamed_in_plan(spec: YtsaurusSpec) -> Iterator[Problem]:
+def _of_cluster(spec: YtsaurusSpec, everything: list[Group]) -> _Found:
+    yield from _set(spec, "", "on servers; set it on each group", "set_hostname_as_fqdn")
+    with_cri = [bool(nodes.job_environment and nodes.job_environment.cri) for nodes in spec.exec_nodes]
+    if not any(with_cri):
+        yield from _set(spec, "", "without exec nodes that have jobEnvironment.cri", "job_image")
+    if all(with_cri):
+        yield from _set(spec, "", "without exec nodes that lack jobEnvironment.cri", "use_porto")
+    if spec.ui is None or spec.ui.image is not None:
+        yield from _set(spec, "", "beside ui.image" if spec.ui else "without ui", "ui_image")
+    if not spec.tablet_nodes:
+        yield from _set(spec, "", "without tabletNodes", "bootstrap")
+    if not any(log_delivery(spec, group) for group in everything):
+        yield from _set(spec, "", "without a structured logger that has enableDelivery", "timbertruck")
+    if not any(group.instance.loggers for group in everything if group.kind.is_server):
+        why = "without a group that has loggers"
+        yield from _set(spec.cluster_features, "clusterFeatures.", why, "enable_anchor_profiling_by_default")
+    for group in (group for group in everything if group.type in INERT_FIELDS):
+        lacking = (each for each in ("node_selector", "tolerations") if not getattr(group.spec, each))
+        yield from _set(spec, "", f"on the Deployment of {group.kind.field}; set it there too", *lacking)
+
+
+def _of_update_plan(spec: YtsaurusSpec, everything: list[Group]) -> _Found:
     """With a misspelt name, a later entry may restart in bulk the group that was meant to roll."""
+    if spec.update_plan:
+        yield from _set(spec, "", "beside updatePlan", "update_selector", "enable_full_update")
+    elif spec.update_selector:
+        yield from _set(spec, "", "beside updateSelector", "enable_full_update")
     for at, entry in enumerate(spec.update_plan):
-        if (wanted := entry.component) and wanted.name:
-            names = [group.group for group in groups(spec) if group.type == wanted.type]
-            if names and group_name(wanted.name) not in names:
+        if entry.strategy and entry.strategy.rolling_update:
+            yield from _set(entry.strategy, f"updatePlan[{at}].strategy.", "beside rollingUpdate", "on_delete")
+        if (wanted := entry.component) and wanted.type not in (None, "", "ImageHeater"):
+            names = [group.group for group in everything if group.type == wanted.type]
+            if not names:
+                yield f"updatePlan[{at}].component.type", f"has no effect, since the spec has no {wanted.type} group"
+            elif wanted.name and group_name(wanted.name) not in names:
                 why = f"names no {wanted.type} group; the spec has {', '.join(n or DEFAULT_GROUP for n in names)}"
-                yield Problem(f"spec.updatePlan[{at}].component.name", why)
+                yield f"updatePlan[{at}].component.name", why
 
 
 def _set(model: SpecModel | None, prefix: str, why: str, *attributes: str) -> _Found:
@@ -85,7 +115,17 @@ def _of_group(cluster: YtsaurusSpec, group: Group) -> _Found:
         return
     yield from _set(spec, "", "at all; use affinity.podAntiAffinity", "enable_anti_affinity")
     yield from _set(spec, "", "at all; caches serve every cell", "cell_tag_master_caches")
+    if isinstance(spec, MastersSpec | MasterCachesSpec):
+        if spec.host_addresses:
+            yield from _set(spec, "", "beside hostAddresses", "host_addresses_master_caches")
+        else:
+            yield from _set(spec, "", "without hostAddresses", "host_address_label", "host_addresses_label")
+    for at, text in enumerate(spec.loggers):
+        if text.writer_type == "stderr":
+            yield from _set(text, f"loggers[{at}].", "on stderr", "rotation_policy", "use_timestamp_suffix")
     for at, location in enumerate(spec.locations):
+        if _LOCATION_USERS.get(location.location_type or "", group.type) != group.type:
+            yield from _set(location, f"locations[{at}].", "on this group, beyond making the folder", "location_type")
         used = _DISK_FIELDS_USED.get((group.type, location.location_type or ""), ())
         unused = (each for each in _DISK_FIELDS if each not in used)
         yield from _set(location, f"locations[{at}].", f"on this group's {location.location_type} location", *unused)
@@ -102,7 +142,14 @@ def _of_exec_nodes(spec: ExecNodesSpec) -> _Found:
         why = "without the mode per_job_directory and a JobProxyLogs location"
         yield from _set(logs, "jobProxyLogManager.", why, "job_proxy_log_symlinks_path")
     if environment and not environment.cri:
-        yield from _set(environment, "jobEnvironment.", "without cri", "use_artifact_binds", "do_not_set_user_id")
+        yield from _set(
+            environment, "jobEnvironment.", "without cri", "isolated", "use_artifact_binds", "do_not_set_user_id"
+        )
+    if environment and (cri := environment.cri):
+        service = cri.cri_service or "containerd"
+        yield from _set(cri, "jobEnvironment.cri.", f"with the criService {service}", *_UNUSED_BY_RUNTIME[service])
+        if environment.isolated is False and service != "none":
+            yield from _set(cri, "jobEnvironment.cri.", "unless jobs are isolated", "entrypoint_wrapper")
     if environment and not locations_of(spec, "ImageCache"):
         yield from _set(environment.cri, "jobEnvironment.cri.", "without an ImageCache location", *_IMAGE_CACHE_FIELDS)
 
@@ -121,6 +168,7 @@ def _of_proxies(cluster: YtsaurusSpec, spec: InstanceSpec) -> _Found:
         if not (cluster.cluster_features and cluster.cluster_features.http_proxy_have_chyt_address):
             yield from _set(spec, "", "without clusterFeatures.httpProxyHaveChytAddress", "chyt_proxy")
         if not (spec.transport and spec.transport.https_secret):
-            yield from _set(spec, "", "without transport.httpsSecret", "https_node_port")
+            yield from _set(spec, "", "without transport.httpsSecret", "https_port", "https_node_port")
+            yield from _set(spec.chyt_proxy, "chytProxy.", "without transport.httpsSecret", "https_node_port")
         if spec.transport and spec.transport.disable_http:
             yield from _set(spec, "", "with transport.disableHttp", "http_node_port")

@@ -19,14 +19,7 @@ CONFIG_TEMPLATE_VOLUME = "config-template"
 
 
 def stateful_set(names: Names, group: Group, replicas: int, config_hash: str) -> Manifest:
-    cluster, spec = names.inputs.spec, group.instance
-    annotations = {
-        **cluster.extra_pod_annotations,
-        **cluster.pod_annotations,
-        **spec.pod_annotations,
-        n.CONFIG_HASH_ANNOTATION: config_hash,
-    }
-    labels = {**names.labels(), **cluster.pod_labels, **spec.pod_labels}
+    spec = group.instance
     return {
         "apiVersion": "apps/v1",
         "kind": "StatefulSet",
@@ -36,7 +29,7 @@ def stateful_set(names: Names, group: Group, replicas: int, config_hash: str) ->
             "podManagementPolicy": "Parallel",
             "serviceName": names.headless_service,
             "selector": {"matchLabels": names.selector()},
-            "template": {"metadata": {"labels": labels, "annotations": annotations}, "spec": _pod(names, group)},
+            "template": {"metadata": pods.template_metadata(names, spec, config_hash), "spec": _pod(names, group)},
             "volumeClaimTemplates": _claim_templates(spec),
         },
     }
@@ -95,13 +88,11 @@ def _pod(names: Names, group: Group) -> Manifest:
 
 def _pod_settings(cluster: YtsaurusSpec, spec: InstanceSpec) -> Manifest:
     host_network = first_given(spec.host_network, cluster.host_network)
-    grace = first_given(spec.termination_grace_period_seconds, cluster.termination_grace_period_seconds)
     return {
         **pods.placement(cluster, spec),
         "affinity": deepcopy(spec.affinity),
         "imagePullSecrets": pods.pull_secrets(cluster),
-        "runtimeClassName": first_given(spec.runtime_class_name, cluster.runtime_class_name),
-        "terminationGracePeriodSeconds": grace,
+        **pods.runtime_settings(cluster, spec),
         "enableServiceLinks": False,
         "setHostnameAsFQDN": spec.set_hostname_as_fqdn,
         "hostNetwork": host_network,

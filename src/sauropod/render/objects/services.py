@@ -1,6 +1,6 @@
 """Services: the ones that give pods their names, the ones that Prometheus finds, and the balancers."""
 
-from sauropod.model.admission.groups import MAX_PORT
+from sauropod.model.admission.values import MAX_PORT
 from sauropod.model.components import Group
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.rendered import Inputs, Manifest
