@@ -15,6 +15,7 @@ from urllib.request import getproxies
 import aiohttp
 
 from sauropod.model import marks, update
+from sauropod.model.disclosure import free_text_in, without_text
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import name_of
 from sauropod.model.rendered import Manifest
@@ -280,7 +281,7 @@ class Kube:
                     message = (await response.json()).get("message", "") if is_json else await response.text()
                     if response.status == 404 and not name and "." in version:
                         message = f"the CRD {plural}.{version.partition('/')[0]} is not installed"
-                    raise KubeError(what, response.status, message)
+                    raise KubeError(what, response.status, without_text(message, free_text_in(body)))
                 yield response
         except _NETWORK_ERRORS as error:
             reason = str(error) or "no reply in time"

@@ -80,7 +80,7 @@ def free_text_in(node: Any, *, is_free: bool = False) -> Iterator[str]:
 
 def without_text(message: str, texts: Iterable[str]) -> str:
     """Another program's message, with `HIDDEN` wherever it quotes one of the texts, as it is or escaped."""
-    long_enough = {text for text in texts if len(text) >= _SHORTEST_SECRET}
+    long_enough = {text for text in texts if len(text) >= _SHORTEST_SECRET} - {"true", "false"}
     spellings = {each for text in long_enough for each in (text, json.dumps(text, ensure_ascii=False)[1:-1])}
     for text in sorted((each for each in spellings if each in message), key=len, reverse=True):
         message = re.sub(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", HIDDEN, message)
