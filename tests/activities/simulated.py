@@ -50,8 +50,11 @@ class Simulated:
                     assert await self.simulator.pod_started(pod) is None
 
     async def model_job(self, key, name):
+        assert await self.simulator.run_job(self.job_pod(key, name)) is None
+
+    def job_pod(self, key, name):
         job = self.components[key].tasks[name].job
-        assert await self.simulator.run_job(self._pod(job["spec"]["template"], job["metadata"]["name"])) is None
+        return self._pod(job["spec"]["template"], job["metadata"]["name"])
 
     async def until(self, condition):
         async with asyncio.timeout(30):

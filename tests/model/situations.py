@@ -31,6 +31,7 @@ def situation(old, new, **more):
             for key, applied in before.revisions.items()
         },
         "delivering": frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
+        "applied": before.revisions,
         "policy": Policy(),
         "held": {},
         "facts": {},

@@ -19,7 +19,7 @@ ROLLING, ON_DELETE = {"rollingUpdate": {}}, {"onDelete": {}}
 
 
 def keys(found):
-    return {target.component for target in found.plan.targets} if found.plan else set()
+    return {target.component for target in found.plan.changes} if found.plan else set()
 
 
 def entry(type, name=None, **more):
@@ -161,7 +161,7 @@ def test_maintenance_blocks_what_it_would_leave_unfinished():
 def test_a_strategy_is_followed_or_the_plan_says_why_not(key, type, asked, image, count, strategy, note):
     plan = choice(*edit(key, image, updatePlan=[entry(type, strategy=asked)], primaryMasters=specs.masters(count))).plan
     assert [target.strategy for target in plan.targets if target.component == key] == [strategy]
-    assert [note in each for each in plan.notes] == [True] * bool(note)
+    assert [note in each for each in plan.notes if "stop first" not in each] == [True] * bool(note)
 
 
 def test_a_removed_group_is_a_target():

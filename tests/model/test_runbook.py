@@ -2,6 +2,7 @@
 
 import pytest
 
+from sauropod.model import forecast
 from sauropod.model.policy import Policy
 from sauropod.model.runbook import STEPS, Role, way_back
 from tests.harness import specs
@@ -18,7 +19,7 @@ TABLE = {
     "WaitingForPodsRemoval": "Full Master TabletNodes Stateless",
     "WaitingForMasterReady": "Full Master",
     "WaitingForMasterExitReadOnly": "Full Master",
-    "WaitingForPodsCreation": "Full TabletNodes Stateless",
+    "WaitingForPodsCreation": "Full Master TabletNodes Stateless",
     "WaitingForTabletCellsRecovery": "Full TabletNodes",
     "WaitingForSafeModeDisabled": "Full Master",
     "WaitingForOpArchiveUpdatingPrepare": "Full Stateless",
@@ -33,7 +34,7 @@ def plan_for(keys, **fields):
 
 
 def states(plan):
-    return [STEPS[name].state for name in plan.steps if STEPS[name].state in TABLE]
+    return list(dict.fromkeys(STEPS[name].state for name in plan.steps if STEPS[name].state in TABLE))
 
 
 def new_labels():
@@ -52,6 +53,17 @@ def test_a_step_that_protects_no_target_is_skipped():
     assert states(plan_for("hp")) == ["WaitingForPodsRemoval", "WaitingForPodsCreation"]
     assert states(plan_for("tnd hp")) == states(plan_for("tnd"))
     assert not [state for state in states(plan_for("ms hp")) if "Cells" in state or "Update" in state]
+
+
+def test_schedulers_and_agents_stop_before_safe_mode_in_bulk_and_the_plan_says_what_that_means():
+    entries = [{"component": {"type": type}, "strategy": {"rollingUpdate": {}}} for type in ("Master", "Scheduler")]
+    plan = plan_for("ms sch", image=specs.NEW, updatePlan=entries)
+    assert plan.steps[plan.steps.index("enable_safe_mode") - 1] == "stop_schedulers"
+    found = {target.component: (target.strategy, target.unchanged) for target in plan.targets}
+    assert found == {"ms": ("bulk", False), "sch": ("bulk", False), "ca": ("bulk", True)}
+    assert any(note.startswith("sch and ca stop first") for note in plan.notes)
+    assert any("Running operations wait" in line for line in forecast.unavailable(plan))
+    assert "stop_schedulers" not in plan_for("tnd sch").steps
 
 
 def test_every_gate_comes_before_the_first_change_and_the_hold_before_pods_stop():
@@ -88,7 +100,7 @@ def test_the_way_back_from_stopped_pods_is_the_tail_and_not_the_reverse():
     done = plan.steps[: plan.steps.index("create_masters")]
     assert way_back(plan, [*done, "create_masters"], done) == [
         *("remove_pods", "create_masters", "leave_read_only", "create_pods"),
-        *("recover_cells", "restore_safe_mode", "await_pods"),
+        *("recover_cells", "restore_safe_mode", "start_schedulers", "await_pods"),
     ]
 
 
@@ -99,6 +111,8 @@ EFFECTS = {
     "recover_cells": {"cells gone": False},
     "build_snapshots": {"read-only": True},
     "leave_read_only": {"read-only": False},
+    "stop_schedulers": {"schedulers down": True},
+    "start_schedulers": {"schedulers down": False},
     "create_masters": {"masters down": False},
     "create_pods": {"others down": False},
 }

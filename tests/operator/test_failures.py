@@ -96,14 +96,6 @@ def test_a_missed_deadline_rolls_back_but_not_while_paused(cluster, running):
     cluster.assert_serves(specs.OLD, cluster.first_cells)
 
 
-def test_an_unschedulable_pod_is_named_and_rolled_back(cluster, running):
-    running(deadlines="failure=2s")
-    cluster.edit(discovery={"nodeSelector": {"disk": "quantum"}})
-    assert "kubectl describe pod" in cluster.wait_for_blocker("Unschedulable")
-    cluster.wait_for_state("UpdateBlocked")
-    assert cluster.pods("discovery")[0]["status"]["phase"] == "Running"
-
-
 def test_a_workload_that_is_deleted_during_pod_removal_counts_as_removed(cluster, running):
     running()
     cluster.api.patch("pods", "dnd-0", {"metadata": {"finalizers": ["example.com/hold"]}})

@@ -27,8 +27,8 @@ FLOWS = {
     ),
     "Master": (
         {"primaryMasters": {"image": specs.NEW}},
-        {"master"},
-        [*CHECK, *SAFE_MODE, *MASTERS, "WaitingForSafeModeDisabled", PATCH],
+        {"master", "scheduler", "controller-agent"},
+        [*CHECK, *SAFE_MODE, *MASTERS, PODS, "WaitingForSafeModeDisabled", PATCH],
     ),
     "TabletNodes": (
         {"tabletNodes": [{"instanceCount": 1, "image": specs.PATCHED}]},

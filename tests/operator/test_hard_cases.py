@@ -22,6 +22,7 @@ def break_pod(cluster, name):
 
 def test_a_pod_that_was_down_before_does_not_keep_the_cluster_down(cluster, running):
     running(specs.small(dataNodes=[specs.data_nodes(4)]))
+    cluster.yt("set", 2000, path="//sys/@config/chunk_manager/chunk_refresh_delay")
     break_pod(cluster, "dnd-3")
     cluster.wait_for_blocker("dnd has 3 of 4")
     cluster.edit(coreImage=specs.NEW)

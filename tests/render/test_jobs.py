@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from sauropod.model.files import load_resources
+from sauropod.model.rendered import UPDATE_ONLY_TASKS
 from tests.render.job_specs import AWKWARD, container, data_nodes, inputs, masters, pod, server, tasks
 
 CASES = Path(__file__).parents[3] / "shared" / "conformance" / "cases"
@@ -24,6 +25,8 @@ def test_every_task_has_its_condition_and_reason():
     assert {key: (task.condition, task.reason) for key, task in ALL.items()} == {
         ("ms", "init-cells"): ("MasterCellsInitialized", "CellsInitialization"),
         ("ms", "init-cluster"): ("defaultMasterInitJobCompleted", "ClusterInitialization"),
+        ("ms", "build-snapshots"): ("defaultMasterInitJobCompleted", "WaitingForSnapshots"),
+        ("ms", "await-masters"): ("defaultMasterInitJobCompleted", "WaitingForMasterReady"),
         ("ms", "exit-read-only"): ("defaultMasterInitJobCompleted", "WaitingForMasterExitReadOnly"),
         ("ms", "sidecar-users"): ("defaultMasterInitJobCompleted", "WaitingForSidecarsInitialize"),
         ("client", "user"): ("userYtsaurusClientInitJobCompleted", "InitJob"),
@@ -60,7 +63,7 @@ def test_the_masters_tasks_share_one_job_and_differ_in_their_script():
     own = [task for (key, _), task in ALL.items() if key == "ms"]
     assert {task.job["metadata"]["name"] for task in own} == {"yt-master-init-job-default"}
     assert all(task.config_map["data"] == own[0].config_map["data"] for task in own)
-    assert len({container(task)["command"][-1] for task in own}) == 4
+    assert len({container(task)["command"][-1] for task in own}) == 6
 
 
 def test_only_the_task_that_needs_a_credential_gets_it():
@@ -106,9 +109,7 @@ def test_creation_leaves_the_conditions_that_upstream_leaves():
     for case in cases:
         given = load_resources((case / "input.yaml").read_bytes())[0].inputs
         ours = {
-            (task.condition, task.reason)
-            for (_, name), task in tasks(given).items()
-            if name not in ("exit-read-only", "sidecar-users")
+            (task.condition, task.reason) for (_, name), task in tasks(given).items() if name not in UPDATE_ONLY_TASKS
         }
         conditions = yaml.safe_load((case / "status.yaml").read_text())["conditions"]
         endings = ("InitJobCompleted", "MasterCellsInitialized")

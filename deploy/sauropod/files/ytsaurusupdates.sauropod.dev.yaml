@@ -165,6 +165,10 @@ spec:
                           description: It has no pods, so nothing restarts.
                           type: boolean
                           default: false
+                        unchanged:
+                          description: It only stops for the sake of others, and comes back as it was.
+                          type: boolean
+                          default: false
                         batch:
                           description: How many pods a roll replaces at once.
                           type: integer
@@ -182,6 +186,8 @@ spec:
                             enum:
                             - init-cells
                             - init-cluster
+                            - build-snapshots
+                            - await-masters
                             - exit-read-only
                             - sidecar-users
                             - user
@@ -337,6 +343,11 @@ spec:
                   nextCommand:
                     type: string
                     description: The command that tells more, or moves things on.
+                    nullable: true
+                  since:
+                    format: date-time
+                    type: string
+                    description: Since when its pod has been unschedulable, if it is.
                     nullable: true
                 nullable: true
               failingSince:
@@ -624,6 +635,12 @@ spec:
                         default: {}
                         additionalProperties:
                           type: string
+                      replicas:
+                        description: How many chunk replicas each held, if it was an online data node.
+                        type: object
+                        default: {}
+                        additionalProperties:
+                          type: integer
                       reason:
                         description: Draining, Evicting or Starting.
                         type: string

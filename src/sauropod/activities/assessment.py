@@ -54,6 +54,7 @@ class Assessment:
             spec=spec,
             policy=self.policy,
             components=self.desired.components,
+            applied=self.applied,
             drifts=self.drifts,
             held=self.observed.revisions.held,
             facts=known_images(update for update in self.observed.updates if update.spec.cluster_uid == uid),

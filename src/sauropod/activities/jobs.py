@@ -69,12 +69,25 @@ class JobRun:
             await self.start(writer, job, pods)
         return blocker
 
+    async def termination_message(self, writer: Writer) -> str | None:
+        """What the pod that succeeded has left there."""
+        job = await writer.read(self.task.job)
+        done = [
+            pod for pod in (await _pods_of(writer, job) if job else []) if dig(pod, "status", "phase") == "Succeeded"
+        ]
+        containers = (each for pod in done for each in dig(pod, "status", "containerStatuses", default=[]))
+        return next(filter(None, (dig(each, "state", "terminated", "message") for each in containers)), None)
+
 
 async def read_job(writer: Writer, manifest: Manifest) -> tuple[Manifest | None, list[Manifest]]:
     if (job := await writer.read(manifest)) is None or has_condition(job, "Complete"):
         return job, []
+    return job, await _pods_of(writer, job)
+
+
+async def _pods_of(writer: Writer, job: Manifest) -> list[Manifest]:
     selector = f"batch.kubernetes.io/controller-uid={job['metadata']['uid']}"
-    return job, await writer.kube.list("Pod", job["metadata"]["namespace"], selector)
+    return await writer.kube.list("Pod", job["metadata"]["namespace"], selector)
 
 
 def is_running(job: Manifest, pods: list[Manifest]) -> bool:

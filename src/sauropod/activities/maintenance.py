@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from sauropod.activities import chunks
 from sauropod.activities.context import concurrently
 from sauropod.activities.tablet_cells import unsettled_cells
 from sauropod.activities.yt import Yt
 from sauropod.model.blocker import Blocker
 from sauropod.model.components import KINDS
-from sauropod.model.manifests import dig
 from sauropod.model.plan import DATA_NODE, EXEC_NODE, HTTP_PROXY, TABLET_NODE
 
 COMMENT = "Drained by Sauropod"
@@ -37,6 +37,7 @@ class Server:
     """The id and type of each request of ours."""
     cells: int
     is_online: bool
+    role: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ class Fleet:
         if self.type not in _COMPONENTS:
             return []
         slots = ["tablet_slots"] if self.type == TABLET_NODE else []
-        listed = await self.yt.list_with(self._path, ["annotations", "rack", "state", "maintenance_requests", *slots])
+        listed = await self.yt.list_with(
+            self._path, ["annotations", "rack", "role", "state", "maintenance_requests", *slots]
+        )
         found = (_server(address, attributes) for address, attributes in listed.items())
         return [server for server in found if pods is None or server.pod in pods]
 
@@ -71,6 +74,17 @@ class Fleet:
         nodes = [server for server in servers if self.type not in PROXIES]
         times = zip(await concurrently(map(read, nodes)), (node.pod for node in nodes), strict=True)
         return {pod: at for at, pod in sorted(times) if at}
+
+    async def replicas(self, server: Server) -> int | None:
+        """How many chunk replicas a data node holds. None unless it is online, since only then do the masters know."""
+        node = await self.yt.get(f"{self._path}/{server.address}/@", {}, attributes=["state", "chunk_replica_count"])
+        return sum(node["chunk_replica_count"].values()) if node.get("state") == "online" else None
+
+    async def replicas_by_pod(self, servers: Collection[Server]) -> dict[str, int]:
+        """The same, for those of these servers that are data nodes and online."""
+        nodes = servers if self.type == DATA_NODE else ()
+        counts = await concurrently(map(self.replicas, nodes))
+        return {node.pod: count for node, count in zip(nodes, counts, strict=True) if count is not None}
 
     async def drain(self, component: str, servers: Collection[Server], purpose: Purpose) -> Blocker | None:
         if (request := purpose.value.get(self.type)) is None:
@@ -125,24 +139,37 @@ class Fleet:
                 load, what = await self.yt.get(f"{node}/@resource_usage/user_slots", default=0), "runs {} jobs"
             case "disable_tablet_cells":
                 load, what = _cells(await self.yt.get(f"{node}/@tablet_slots", default=[])), "hosts {} tablet cells"
+            case "ban":
+                return f"{server.pod} is banned, but still in discovery" if await self._is_listed(server) else None
             case "decommission":
-                load = sum((await self.yt.get(f"{node}/@chunk_replica_count", default={})).values())
+                if (load := await self.replicas(server)) is None:
+                    # The masters have dropped its replicas, whether or not other nodes hold the chunks.
+                    doubt = await chunks.unproven(self.yt, chunks.MISSING_REPLICAS)
+                    return doubt and f"{server.pod} is offline, so it may go only once every chunk is whole: {doubt}"
                 what = "holds {} chunk replicas, which need room on other nodes"
             case _:
                 return None
         return f"{server.pod} still {what.format(load)}" if load else None
 
-
-def pod_at(address: str) -> str:
-    return address.partition(":")[0].partition(".")[0]
+    async def _is_listed(self, proxy: Server) -> bool:
+        """Whether clients are still sent to it. The lists are cached for some seconds."""
+        if self.type == HTTP_PROXY:
+            listed = await self.yt.call("hosts", role=proxy.role)
+        else:
+            listed = (await self.yt.call("discover_proxies", type="rpc", role=proxy.role))["proxies"]
+        return proxy.address.rpartition(":")[0] in {each.partition(":")[0] for each in listed}
 
 
 def _server(address: str, attributes: Mapping[str, Any]) -> Server:
-    # With host networking, the address is the Kubernetes node's.
-    pod = dig(attributes, "annotations", "k8s_pod_name") or pod_at(address)
-    requests = _ours(attributes.get("maintenance_requests") or {})
-    cells = _cells(attributes.get("tablet_slots") or [])
-    return Server(address, pod, attributes.get("rack"), requests, cells, attributes.get("state", "online") == "online")
+    return Server(
+        address=address,
+        pod=chunks.pod_of(address, attributes),
+        rack=attributes.get("rack"),
+        requests=_ours(attributes.get("maintenance_requests") or {}),
+        cells=_cells(attributes.get("tablet_slots") or []),
+        is_online=attributes.get("state", "online") == "online",
+        role=attributes.get("role", "default"),
+    )
 
 
 def _ours(requests: Mapping[str, Any]) -> dict[str, str]:

@@ -109,6 +109,7 @@ def in_full(plan: Plan, assessment: Assessment) -> Plan:
     """A record keeps only the first reasons of each target; a person gets them all."""
     drifts = assessment.drifts
     targets = [
-        t.model_copy(update={"reasons": drifts[t.component].edits + drifts[t.component].pending}) for t in plan.targets
+        t if t.unchanged else t.model_copy(update={"reasons": drifts[t.component].edits + drifts[t.component].pending})
+        for t in plan.targets
     ]
     return plan.model_copy(update={"targets": targets})

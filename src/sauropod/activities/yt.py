@@ -55,7 +55,7 @@ _IDLE_SECONDS = 30
 _LIST_LIMIT = 1_000_000
 
 _CYPRESS_READS = {"get", "list", "exists"}
-_READS = _CYPRESS_READS | {"check_permission", "get_master_consistent_state"}
+_READS = _CYPRESS_READS | {"check_permission", "discover_proxies", "hosts", "get_master_consistent_state"}
 """Any other command counts as a mutation."""
 _ADMIN_COMMANDS = {"build_master_snapshots", "build_snapshot", "master_exit_read_only", "exit_read_only"}
 """These take no mutation id, and their `retry` starts an endless loop on the server."""
@@ -194,6 +194,10 @@ class _Proxy:
         if not hasattr(self._local, "client"):
             self._local.client = self._connect()
         client = self._local.client
+        if command == "hosts":  # the proxy's list of its peers, which is no command of the API
+            listed = client._requests_session.request("GET", "/hosts", params=params, timeout=timeout)
+            listed.raise_for_status()
+            return listed.json()
         client.config["proxy"]["request_timeout"] = timeout * 1000
         # An unknown command may have come with an update of the proxy, so it renews the list.
         client._commands = self._commands if command in self._commands else None

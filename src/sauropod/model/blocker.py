@@ -9,6 +9,7 @@ from sauropod.model.manifests import dig, is_deleting, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import Wire, shorten
 
+UNSCHEDULABLE = "Unschedulable"
 _OVERSTAY_SECONDS = 30
 _FAILING = {
     "CrashLoopBackOff",
@@ -28,14 +29,21 @@ class Blocker(Wire):
     component: str | None = Field(None, description="The component that it concerns.")
     failing: bool = Field(False, description="Something has gone wrong, as opposed to taking its time.")
     next_command: str | None = Field(None, description="The command that tells more, or moves things on.")
+    since: datetime | None = Field(None, description="Since when its pod has been unschedulable, if it is.")
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether it is failing in a way that a new node would not mend."""
+        return self.failing and not self.since
 
     def __str__(self) -> str:
         return self.message + (f". Run: {self.next_command}" if self.next_command else "")
 
 
 def worst(blockers: Iterable[Blocker | None]) -> Blocker | None:
-    """The one to show: a failure before a mere wait, and otherwise the first."""
-    return max((blocker for blocker in blockers if blocker), key=lambda blocker: blocker.failing, default=None)
+    """The one to show: a failure, then a pod that waits for a node, then the first."""
+    found = (blocker for blocker in blockers if blocker)
+    return max(found, key=lambda blocker: (blocker.is_fault, blocker.failing), default=None)
 
 
 def has_condition(manifest: Manifest, type: str) -> bool:
@@ -44,6 +52,12 @@ def has_condition(manifest: Manifest, type: str) -> bool:
 
 def is_ready(pod: Manifest) -> bool:
     return has_condition(pod, "Ready") and not is_deleting(pod)
+
+
+def is_left_behind(pod: Manifest) -> bool:
+    """Whether it is a Deployment's pod that has ended. It has been replaced, and stays only to be looked at."""
+    owners = {reference["kind"] for reference in dig(pod, "metadata", "ownerReferences", default=[])}
+    return "ReplicaSet" in owners and dig(pod, "status", "phase") in ("Succeeded", "Failed")
 
 
 def is_observed(workload: Manifest) -> bool:
@@ -68,7 +82,7 @@ def workload_blocker(component: str, workload: Manifest | None, needed: int, *, 
 
 def pod_failure(component: str, pod: Manifest) -> Blocker | None:
     """Why this pod will not get ready, or finish, by waiting."""
-    if is_deleting(pod):
+    if is_deleting(pod) or is_left_behind(pod):
         return None
     where = f"-n {pod['metadata']['namespace']} {name_of(pod)}"
 
@@ -78,8 +92,10 @@ def pod_failure(component: str, pod: Manifest) -> Blocker | None:
 
     status = pod.get("status", {})
     for condition in status.get("conditions", []):
-        if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
-            return failure("Unschedulable", condition.get("message", ""), f"kubectl describe pod {where}")
+        if condition["type"] == "PodScheduled" and condition.get("reason") == UNSCHEDULABLE:
+            unplaced = failure(UNSCHEDULABLE, condition.get("message", ""), f"kubectl describe pod {where}")
+            unplaced.since = datetime.fromisoformat(pod["metadata"]["creationTimestamp"])
+            return unplaced
     for container in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
         waiting, ended = (dig(container, "state", state, default={}) for state in ("waiting", "terminated"))
         last = ended or dig(container, "lastState", "terminated", default={})

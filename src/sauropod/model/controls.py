@@ -22,6 +22,7 @@ SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK = "SafeModeCheck", "TerminatingPodsCh
 ADMISSION_CHECK, PULL_CHECK, CONFIG_CHECK = "AdmissionCheck", "ImagePullCheck", "ServerConfigCheck"
 REIGN_CHECK, TABLET_REIGN_CHECK, CLAIMS_CHECK = "ReignCheck", "TabletReignCheck", "ClaimGrowthCheck"
 _PREFLIGHT_CHECKS = (ADMISSION_CHECK, PULL_CHECK, CONFIG_CHECK, REIGN_CHECK, TABLET_REIGN_CHECK)
+SNAPSHOTS_CHECK = "MasterSnapshotsCheck"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
 _REQUESTERS = TypeAdapter(dict[str, Requester])
@@ -46,7 +47,8 @@ def pre_check_name(type: str) -> str:
 
 def waivable(update: Update) -> list[str]:
     own = dict.fromkeys(pre_check_name(target.type) for target in update.plan.targets if target.pre_checks)
-    return [*CLUSTER_CHECKS, SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK, *_PREFLIGHT_CHECKS, CLAIMS_CHECK, *own]
+    health = [*CLUSTER_CHECKS, SNAPSHOTS_CHECK, SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK]
+    return [*health, *_PREFLIGHT_CHECKS, CLAIMS_CHECK, *own]
 
 
 def spec_patch(

@@ -5,13 +5,17 @@ from datetime import datetime
 from sauropod.model import runbook
 from sauropod.model.blocker import Blocker
 from sauropod.model.plan import STATEFUL, STORAGE
-from sauropod.model.policy import FAILURE, Policy
+from sauropod.model.policy import FAILURE, SCHEDULING, Policy
 from sauropod.model.update import Update
 
 
-def missed(policy: Policy, step: str, since: datetime, failing_since: datetime | None, now: datetime) -> str | None:
-    """Names the deadline that has passed, if one has."""
-    if failing_since and (now - failing_since).total_seconds() > policy.deadline(FAILURE):
+def missed(
+    policy: Policy, step: str, since: datetime, blocker: Blocker, failing_since: datetime | None, now: datetime
+) -> str | None:
+    """Names the deadline that has passed, if one has. `since` is when the step's own began to count."""
+    if blocker.since and (now - max(since, blocker.since)).total_seconds() > policy.deadline(SCHEDULING):
+        return f"a pod could not be scheduled for {policy.deadline(SCHEDULING):.0f} s in step {step}"
+    if blocker.is_fault and failing_since and (now - failing_since).total_seconds() > policy.deadline(FAILURE):
         return f"it kept failing for {policy.deadline(FAILURE):.0f} s in step {step}"
     if (now - since).total_seconds() > policy.deadline(step):
         return f"step {step} missed its deadline of {policy.deadline(step):.0f} s"

@@ -12,7 +12,11 @@ _WHEN_STOPPED = {
     TABLET_NODE: "dynamic tables, until their tablet cells are recovered",
     DATA_NODE: "the data on {}, while they restart",
     HTTP_PROXY: "the HTTP API behind {}, while they restart",
-    SCHEDULER: "starting and scheduling operations, while the schedulers restart",
+    SCHEDULER: (
+        "starting and scheduling operations, while the schedulers restart. Running operations wait, and are then"
+        " revived from their last snapshot. They start over if they have none, if the major version changes, or if"
+        " the wait outlasts their transactions (five hours by default); one with fail_on_job_restart fails then"
+    ),
     EXEC_NODE: "the jobs on {}, which are aborted",
 }
 _WHEN_ROLLED = {

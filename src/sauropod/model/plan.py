@@ -9,7 +9,8 @@ from sauropod.model.rendered import TaskName
 from sauropod.model.wire import Wire
 
 MASTER, TABLET_NODE, DATA_NODE, EXEC_NODE = "Master", "TabletNode", "DataNode", "ExecNode"
-HTTP_PROXY, SCHEDULER = "HttpProxy", "Scheduler"
+HTTP_PROXY, SCHEDULER, CONTROLLER_AGENT = "HttpProxy", "Scheduler", "ControllerAgent"
+OPERATION_RUNNERS = (SCHEDULER, CONTROLLER_AGENT)
 STATEFUL = (MASTER, TABLET_NODE)
 STORAGE = (*STATEFUL, DATA_NODE, HTTP_PROXY, "Discovery", "MasterCache", "CypressProxy")
 """The types without which the cluster cannot take writes. No other type is waited for while it is down."""
@@ -46,6 +47,7 @@ class Target(Wire):
     new_images: list[str] = Field([], description="The images that its nodes must pull first.")
     strategy: Strategy = Field(Strategy.BULK, description="How its pods are replaced.")
     stopped: bool = Field(False, description="It has no pods, so nothing restarts.")
+    unchanged: bool = Field(False, description="It only stops for the sake of others, and comes back as it was.")
     batch: int = Field(1, description="How many pods a roll replaces at once.")
     pre_checks: bool = Field(False, description="Its own health is checked first, and between batches.")
     tasks: list[TaskName] = Field([], description="The Jobs that run again for it.")
@@ -67,6 +69,11 @@ class Plan(Wire):
     window: str | None = Field(None, description="The maintenance window in which it may start.")
     holds: bool = Field(False, description="It pauses once the snapshots are built.")
     notes: list[str] = Field([], description="Where it departs from the strategy that the spec asks for, and why.")
+
+    @property
+    def changes(self) -> list[Target]:
+        """The targets that have drifted."""
+        return [target for target in self.targets if not target.unchanged]
 
     def having(self, *strategies: Strategy) -> list[Target]:
         return [target for target in self.targets if target.strategy in strategies]

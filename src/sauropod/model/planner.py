@@ -8,7 +8,17 @@ from dataclasses import dataclass, field
 from sauropod.model import reigns, runbook
 from sauropod.model.drift import Cause, Drift, Reason
 from sauropod.model.manifests import dig, images_of, workload_of
-from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, STATEFUL, TABLET_NODE, Plan, Strategy, Target
+from sauropod.model.plan import (
+    DATA_NODE,
+    MASTER,
+    MIGRATIONS,
+    OPERATION_RUNNERS,
+    STATEFUL,
+    TABLET_NODE,
+    Plan,
+    Strategy,
+    Target,
+)
 from sauropod.model.policy import Policy
 from sauropod.model.rendered import Component, TaskName
 from sauropod.model.revision import Revision
@@ -30,6 +40,7 @@ class Situation:
     spec: YtsaurusSpec
     policy: Policy
     components: Mapping[str, Component]
+    applied: Mapping[str, Revision]
     drifts: Mapping[str, Drift]
     held: Mapping[str, str]
     """The name of each held revision, and of the update that holds it."""
@@ -139,10 +150,12 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
             for target in (target for target in alike if target.strategy is not Strategy.BULK):
                 notes.append(f"{target.component} restarts in bulk, along with the other groups of its type")
                 target.strategy = Strategy.BULK
-    policy = situation.policy
+    flow, policy = flow_for(target.type for target in targets), situation.policy
+    if any(target.type == MASTER and target.strategy is Strategy.BULK and not target.stopped for target in targets):
+        targets += _stop_operations(situation, targets, notes)
     plan = Plan(
         id="",
-        flow=flow_for(target.type for target in targets),
+        flow=flow,
         targets=targets,
         needs_approval=policy.manual_approval or with_pending,
         window=policy.window,
@@ -154,6 +167,35 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
     essence = [(t.previous, t.revision, t.old_image, t.strategy, t.batch, t.pre_checks) for t in targets]
     plan.id = digest([situation.salt, essence, plan.steps, plan.window])
     return plan
+
+
+def _stop_operations(situation: Situation, targets: list[Target], notes: list[str]) -> list[Target]:
+    """Schedulers and controller agents all stop before safe mode. Gives those that the plan does not change."""
+    named = {target.component: target for target in targets}
+    running = [
+        revision
+        for key, revision in situation.applied.items()
+        if revision.type in OPERATION_RUNNERS and key in situation.components and situation.components[key].replicas
+    ]
+    if running:
+        keys = " and ".join(revision.component for revision in running)
+        notes.append(f"{keys} stop first, all at once, because safe mode would fail the operations that they run")
+    for revision in (each for each in running if each.component in named):
+        named[revision.component].strategy = Strategy.BULK
+    return [_unchanged(revision) for revision in running if revision.component not in named]
+
+
+def _unchanged(revision: Revision) -> Target:
+    return Target(
+        component=revision.component,
+        type=revision.type,
+        group=revision.group,
+        previous=revision.name,
+        revision=revision.name,
+        old_image=revision.image,
+        new_image=revision.image,
+        unchanged=True,
+    )
 
 
 def _target(situation: Situation, drift: Drift, asked: ComponentUpdateStrategy | None, notes: list[str]) -> Target:

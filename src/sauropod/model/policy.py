@@ -12,14 +12,17 @@ from cronsim import CronSim, CronSimError
 
 from sauropod.model import marks
 from sauropod.model.admission.embedded import suggestion
+from sauropod.model.blocker import Blocker
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.runbook import STEPS
 
 FAILURE = "failure"
 """The deadline for a wait on something that is visibly failing, such as a crash loop."""
+SCHEDULING = "scheduling"
+"""The deadline for a pod to get a node. Kubernetes' cluster autoscaler gives a new node 15 minutes."""
 RECONFIGURATION = "reconfiguration"
 """The deadline for any one wait outside an update."""
-DEADLINES = {FAILURE: 60.0, RECONFIGURATION: 1800.0} | {
+DEADLINES = {FAILURE: 60.0, SCHEDULING: 900.0, RECONFIGURATION: 1800.0} | {
     name: step.deadline for name, step in STEPS.items() if math.isfinite(step.deadline)
 }
 
@@ -89,7 +92,12 @@ class Policy:
         return cls(**values)
 
     def deadline(self, name: str) -> float:
-        return self.deadlines.get(name, DEADLINES.get(name, math.inf))
+        usual = DEADLINES.get(name, math.inf)
+        return self.deadlines.get(name, max(usual, self.deadline(FAILURE)) if name == SCHEDULING else usual)
+
+    def patience(self, blocker: Blocker) -> float:
+        """Outside an update, how long this may last before the cluster counts as stalled."""
+        return self.deadline(SCHEDULING if blocker.since else FAILURE if blocker.failing else RECONFIGURATION)
 
 
 def _switch(on: str, off: str) -> Callable[[str], bool]:

@@ -32,6 +32,8 @@ class TaskName(StrEnum):
 
     INIT_CELLS = "init-cells"
     INIT_CLUSTER = "init-cluster"
+    BUILD_SNAPSHOTS = "build-snapshots"
+    AWAIT_MASTERS = "await-masters"
     EXIT_READ_ONLY = "exit-read-only"
     SIDECAR_USERS = "sidecar-users"
     USER = "user"
@@ -42,7 +44,7 @@ class TaskName(StrEnum):
     STRAWBERRY_CLUSTER = "strawberry-cluster"
 
 
-UPDATE_ONLY_TASKS = (TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS)
+UPDATE_ONLY_TASKS = (TaskName.BUILD_SNAPSHOTS, TaskName.AWAIT_MASTERS, TaskName.EXIT_READ_ONLY, TaskName.SIDECAR_USERS)
 
 
 @dataclass(frozen=True)

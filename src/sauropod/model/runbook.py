@@ -9,7 +9,18 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sauropod.model.drift import Cause
-from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, STATEFUL, STORAGE, TABLET_NODE, Plan, Strategy, Target
+from sauropod.model.plan import (
+    DATA_NODE,
+    MASTER,
+    MIGRATIONS,
+    OPERATION_RUNNERS,
+    STATEFUL,
+    STORAGE,
+    TABLET_NODE,
+    Plan,
+    Strategy,
+    Target,
+)
 from sauropod.model.rendered import TaskName
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
@@ -41,6 +52,10 @@ def _masters(plan: Plan) -> list[Target]:
 
 def _tablet_nodes(plan: Plan) -> list[Target]:
     return plan.stops(TABLET_NODE)
+
+
+def _schedulers(plan: Plan) -> list[Target]:
+    return plan.touches(*OPERATION_RUNNERS) if _masters(plan) else []
 
 
 def _bulk(plan: Plan) -> list[Target]:
@@ -81,6 +96,7 @@ RUNBOOK = (
     Step("expand_claims", "Expand volume claims", None, _GROWN),
     Step("real_chunk_locations", "Check chunk locations", "WaitingForImaginaryChunksAbsence", lambda plan: plan.touches(MASTER, DATA_NODE)),  # noqa: E501
     Step("roll_masters", "Roll masters", "WaitingForMasterReady", lambda plan: plan.rolls(masters=True), 2 * HOUR),
+    Step("stop_schedulers", "Stop schedulers and controller agents", "WaitingForSafeModeEnabled", _schedulers),
 
     # The cluster takes no writes from here...
     Step("enable_safe_mode", "Enable safe mode", "WaitingForSafeModeEnabled", _masters, 5 * MINUTE),
@@ -113,6 +129,7 @@ RUNBOOK = (
 )
 _ONLY_ON_THE_WAY_BACK = (
     Step("await_migrations", "Let running migrations end", None, lambda plan: plan.runs(*MIGRATIONS), 6 * HOUR),
+    Step("start_schedulers", "Start schedulers and controller agents", None, _schedulers),
     Step("restore_groups", "Bring back removed groups", "WaitingForPodsCreation", lambda plan: plan.having(Strategy.REMOVE)),  # noqa: E501
 )
 # fmt: on
@@ -151,6 +168,7 @@ def way_back(plan: Plan, begun: Collection[str], done: Collection[str]) -> list[
         ("create_pods", pods_stopped),
         ("recover_cells", "save_cells" in begun),
         ("restore_safe_mode", "enable_safe_mode" in begun and "restore_safe_mode" not in done),
+        ("start_schedulers", "stop_schedulers" in begun),
         ("roll_masters", "roll_masters" in begun),
         ("await_pods", True),
     ]

@@ -11,6 +11,7 @@ from sauropod.model.blocker import Blocker
 from sauropod.model.components import KINDS
 from sauropod.model.conditions import READY, RECONCILING, STALLED, Condition, Conditions
 from sauropod.model.manifests import dig
+from sauropod.model.policy import Policy
 from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import Outcome, Update
@@ -54,8 +55,7 @@ class Findings:
     planned: bool = False
     pending_message: str = ""
     shutdown: str | None = None
-    patience: tuple[float, float] = (0, 0)
-    """Seconds after which a wait, and a failure, count as stalled."""
+    policy: Policy = field(default_factory=Policy)
     last_update: Update | None = None
     without_effect: Sequence[str] = ()
     """Each field that the spec sets in vain, with the reason."""
@@ -187,7 +187,7 @@ class ClusterStatus:
         for key, blocker in sorted(findings.waiting.items(), key=lambda item: _urgency(item[1])):
             since = self.conditions.get(findings.components[key])
             waited = (self._now - since.last_transition_time).total_seconds() if since else 0
-            if waited > findings.patience[blocker.failing]:
+            if waited > findings.policy.patience(blocker):
                 return self.conditions.mark_stalled(blocker.reason, str(blocker))
         shown = self.conditions.get(COMPONENTS_READY if findings.waiting else UP_TO_DATE)
         assert shown is not None

@@ -97,6 +97,9 @@ class Batch(Wire):
     component: str = Field(description="The component being rolled.")
     pods: dict[str, str] = Field(description="The name and uid of each pod being replaced.")
     registered: dict[str, str] = Field({}, description="When the node of each had last registered, if it was online.")
+    replicas: dict[str, int] = Field(
+        {}, description="How many chunk replicas each held, if it was an online data node."
+    )
     reason: str = Field(description="Draining, Evicting or Starting.")
     since: datetime = Field(description="When it came to that.")
     retries: int = Field(0, description="How often the step was started again meanwhile.")

@@ -15,3 +15,4 @@ class Delays:
     migration: float = 0.0
     cell_remove: float = 0.0
     cell_start: float = 0.0
+    ban: float = 0.0

@@ -16,7 +16,6 @@ from sauropod.model import controls, marks
 from sauropod.model.manifests import is_deleting
 from sauropod.model.plan import Plan
 from sauropod.model.planner import explain, fallback
-from sauropod.model.policy import FAILURE, RECONFIGURATION
 from sauropod.model.problems import SpecError
 from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
 from sauropod.model.rendered import Manifest
@@ -139,7 +138,7 @@ class _Pass:
         return _Verdict(decision, changed or result.runnable, polls=result.runnable)
 
     async def _open(self, site: Site, plan: Plan) -> Update:
-        drifts, facts = [site.assessment.drifts[t.component] for t in plan.targets], site.assessment.situation.facts
+        drifts, facts = [site.assessment.drifts[t.component] for t in plan.changes], site.assessment.situation.facts
         named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
         applied = {drift.applied.name for drift in drifts}
         await concurrently(site.revisions.store(each) for name, each in named.items() if name not in applied)
@@ -202,7 +201,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
         planned=assessment.choice.plan is not None,
         pending_message=_pending_message(assessment, cluster),
         shutdown=site.shutdown,
-        patience=(policy.deadline(RECONFIGURATION), policy.deadline(FAILURE)),
+        policy=policy,
         last_update=assessment.last_update,
         without_effect=site.desired.warnings,
     )

@@ -193,14 +193,12 @@ class Attempt:
         now, status = utcnow(), self.update.status
         if typo:
             blocker = blocker.model_copy(update={"message": f"{blocker.message}. Ignored for now: {typo}"})
-        if blocker.failing:
+        if blocker.is_fault:
             self._failed_at = now
         # A crash loop looks like a mere wait while its container runs, so a failure is forgotten only slowly.
         recent = (now - self._failed_at).total_seconds() <= policy.deadline(FAILURE)
-        failing_since = (status.failing_since or (now if blocker.failing else None)) if recent else None
-        missed = deadlines.missed(
-            policy, self.step, self._counted_from(), failing_since if blocker.failing else None, now
-        )
+        failing_since = (status.failing_since or (now if blocker.is_fault else None)) if recent else None
+        missed = deadlines.missed(policy, self.step, self._counted_from(), blocker, failing_since, now)
         if missed and patience is Patience.GIVE_UP:
             return True
         if missed and patience is Patience.ROLL_BACK and deadlines.may_roll_back(self.update, blocker):

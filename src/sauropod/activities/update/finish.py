@@ -21,7 +21,7 @@ async def finish(attempt: Attempt) -> None:
     if record.resource:
         index, rollback = await attempt.revisions.index(), update.status.rollback
         if rollback and rollback.hold:
-            await attempt.revisions.hold(index, (target.revision for target in update.plan.targets), update.name)
+            await attempt.revisions.hold(index, (target.revision for target in update.plan.changes), update.name)
         await record.mirror()
         if annotation(record.resource, marks.APPROVED_PLAN) == update.plan.id:  # an approval is used once
             await approve_ahead(attempt.kube, record.resource, None)
@@ -43,7 +43,7 @@ def _conclude(update: Update) -> None:
         status.downtime_seconds = round((outage[1] - outage[0]).total_seconds(), 2)
     update.clear_blocker()
     status.outcome, status.finished_at = rollback.outcome if rollback else Outcome.SUCCEEDED, utcnow()
-    status.message = rollback.reason if rollback else f"updated {', '.join(t.component for t in update.plan.targets)}"
+    status.message = rollback.reason if rollback else f"updated {', '.join(t.component for t in update.plan.changes)}"
     status.step = status.state = status.paused_since = None
     for target in [] if rollback else update.plan.touches(*STATEFUL):
         if target.changes_image:

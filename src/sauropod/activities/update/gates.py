@@ -8,9 +8,9 @@ from sauropod.activities.reconcile.work import Site
 from sauropod.activities.update import health
 from sauropod.activities.update.attempt import Attempt, Patience, Probe, RestartError
 from sauropod.model import controls, marks
-from sauropod.model.blocker import Blocker, stuck_terminating
+from sauropod.model.blocker import Blocker, is_ready, stuck_terminating
 from sauropod.model.controls import Control
-from sauropod.model.manifests import annotation, dig, selector_of
+from sauropod.model.manifests import annotation, dig, name_of, selector_of
 from sauropod.model.plan import MASTER, STATEFUL, STORAGE, Target
 from sauropod.model.planner import explain
 from sauropod.model.policy import Window
@@ -115,7 +115,8 @@ def _closed_window(attempt: Attempt) -> Blocker | None:
 
 async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | None:
     desired, waived = assessment.desired, controls.waived(attempt.update)
-    checks = health.checks_for(attempt.plan, desired.inputs.spec, desired.components)
+    down = {name_of(pod) for pod in assessment.observed.pods if not is_ready(pod)}
+    checks = health.checks_for(attempt.plan, desired.inputs.spec, desired.components, down)
     checks = {name: check for name, check in checks.items() if name not in waived}
     failed = await health.failures(await attempt.yt(), checks) if checks else {}
     if controls.PODS_CHECK not in waived and (stuck := await _stuck_pod(attempt, assessment)):

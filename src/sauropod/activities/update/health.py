@@ -1,14 +1,15 @@
 """The checks that must pass before an update disturbs a cluster. Each gives what is wrong, or nothing."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 
+from sauropod.activities import chunks
 from sauropod.activities.context import concurrently
 from sauropod.activities.update import hydra
 from sauropod.activities.yt import Yt, YtFailure
 from sauropod.model import controls, runbook
 from sauropod.model.components import KINDS
-from sauropod.model.plan import DATA_NODE, MIGRATIONS, SCHEDULER, Plan
+from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, SCHEDULER, Plan
 from sauropod.model.rendered import Component
 from sauropod.model.spec import YtsaurusSpec
 
@@ -20,16 +21,21 @@ _COUNTED = ("Discovery", "MasterCache", "ControllerAgent", "QueryTracker", "Queu
 _ORCHIDS = {"Discovery": "service", "ControllerAgent": "controller_agent/service/connected"}
 
 
-def checks_for(plan: Plan, spec: YtsaurusSpec, components: Mapping[str, Component]) -> dict[str, Check]:
+def checks_for(
+    plan: Plan, spec: YtsaurusSpec, components: Mapping[str, Component], down: Collection[str]
+) -> dict[str, Check]:
+    """`down` names the pods that are not ready."""
     checks: dict[str, Check] = {}
     if runbook.checks_cluster(plan):
         cluster = (
             partial(_masters, spec),
-            partial(chunks, ["lost_vital"]),
-            partial(chunks, ["quorum_missing"]),
+            partial(chunks.unproven, counters=["lost_vital"], down=down),
+            partial(chunks.unproven, counters=["quorum_missing"], down=down),
             _bundles,
         )
         checks |= zip(controls.CLUSTER_CHECKS, cluster, strict=True)
+    if plan.stops(MASTER):
+        checks[controls.SNAPSHOTS_CHECK] = partial(_snapshots, spec)
     for target in plan.targets:
         if target.pre_checks and (check := pre_check(target.type, components[target.component].min_ready)):
             checks[controls.pre_check_name(target.type)] = check
@@ -42,7 +48,7 @@ def pre_check(type: str, needed: int) -> Check | None:
     """What a component must show before it, or its next batch, restarts."""
     if type in _COUNTED:
         return partial(_instances, type, needed)
-    others: dict[str, Check] = {DATA_NODE: partial(chunks, _DATA_COUNTERS), SCHEDULER: _scheduler}
+    others: dict[str, Check] = {DATA_NODE: partial(chunks.damage, counters=_DATA_COUNTERS), SCHEDULER: _scheduler}
     return others.get(type)
 
 
@@ -57,12 +63,6 @@ async def failures(yt: Yt, checks: Mapping[str, Check]) -> dict[str, str]:
     return {name: verdict for name, verdict in zip(checks, verdicts, strict=True) if verdict}
 
 
-async def chunks(counters: list[str] | tuple[str, ...], yt: Yt) -> str | None:
-    counts = await concurrently(yt.get(f"//sys/{counter}_chunks/@count") for counter in counters)
-    found = (f"//sys/{name}_chunks/@count is {count}" for name, count in zip(counters, counts, strict=True) if count)
-    return ", ".join(found) or None
-
-
 async def scheduler_is_away(yt: Yt) -> str | None:
     connected = await yt.get("//sys/scheduler/orchid/scheduler/service/connected", default=False)
     return None if connected else "no scheduler is connected to the masters"
@@ -74,6 +74,21 @@ async def _masters(spec: YtsaurusSpec, yt: Yt) -> str | None:
             return problem
         if away := [peer.address for peer in cell.peers if peer.in_maintenance]:
             return f"master {away[0]} is in maintenance"
+    return None
+
+
+async def _snapshots(spec: YtsaurusSpec, yt: Yt) -> str | None:
+    """What would hold up the read-only snapshots, by which time writes would be off."""
+    for cell in await hydra.read_cells(yt, spec):
+        if cell.is_building:
+            return f"master cell {cell.tag} is building a snapshot, and cannot begin another until that ends"
+        active = [peer for peer in cell.peers if peer.is_active]
+        newest = max((peer.last_snapshot for peer in active), default=-1)
+        if behind := [peer for peer in active if peer.last_snapshot < newest]:
+            return (
+                f"master {behind[0].pod} has failed to build snapshot {newest}, and may fail again; look at its disk"
+                " and its log, then restart it or build another snapshot"
+            )
     return None
 
 

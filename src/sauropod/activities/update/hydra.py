@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sauropod.activities.chunks import pod_of
 from sauropod.activities.context import concurrently
-from sauropod.activities.maintenance import pod_at
 from sauropod.activities.yt import Yt, YtFailure
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.render.names import cell_id
@@ -26,10 +26,15 @@ class Peer:
     def is_voting(self) -> bool:
         return bool(self.hydra.get("voting", True))
 
-    def has_snapshot(self, snapshot_id: int) -> bool:
+    @property
+    def last_snapshot(self) -> int:
+        """The newest that it has built or loaded."""
+        return int(self.hydra.get("last_snapshot_id", -1))
+
+    @property
+    def read_only_snapshot(self) -> int | None:
         """`last_snapshot_read_only` alone may describe an earlier update's snapshot."""
-        facts = map(self.hydra.get, ("read_only", "last_snapshot_read_only", "last_snapshot_id"))
-        return tuple(facts) == (True, True, snapshot_id)
+        return self.last_snapshot if self.hydra.get("read_only") and self.hydra.get("last_snapshot_read_only") else None
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ async def read_cells(yt: Yt, spec: YtsaurusSpec) -> list[Cell]:
 
 async def _read_cell(yt: Yt, spec: MastersSpec, path: str) -> Cell:
     async def read(address: str, attributes: dict[str, Any]) -> Peer:
-        orchid, pod = f"{path}/{address}/orchid", pod_at(address)
+        orchid, pod = f"{path}/{address}/orchid", pod_of(address)
         try:
             hydra = await yt.get(f"{orchid}/monitoring/hydra", sync=False)
             if spec.host_addresses:

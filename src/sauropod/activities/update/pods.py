@@ -5,12 +5,20 @@ from collections.abc import Iterable, Sequence
 
 from sauropod.activities.context import concurrently
 from sauropod.activities.maintenance import Fleet, Purpose
-from sauropod.activities.update import cells, masters
+from sauropod.activities.update import snapshots
 from sauropod.activities.update.attempt import Attempt, Patience
 from sauropod.model import deadlines
-from sauropod.model.blocker import Blocker, diagnosed, is_observed, stuck_terminating, workload_blocker, worst
+from sauropod.model.blocker import (
+    Blocker,
+    diagnosed,
+    is_left_behind,
+    is_observed,
+    stuck_terminating,
+    workload_blocker,
+    worst,
+)
 from sauropod.model.manifests import dig, is_deleting, name_of, pod_names, selector_of
-from sauropod.model.plan import MASTER, STATEFUL, STORAGE, TABLET_NODE, Strategy, Target
+from sauropod.model.plan import STATEFUL, STORAGE, Strategy, Target
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS
 from sauropod.model.wire import utcnow
@@ -30,25 +38,16 @@ async def remove_pods(attempt: Attempt) -> Blocker | None:
     if undoing and not attempt.journal.stopping:
         return None
     if not attempt.journal.stopping:
-        # A pause may have lasted for days, so what protects the cluster is checked again at the last moment.
-        if plan.stops(TABLET_NODE) and (blocker := await cells.await_cells_removed(attempt)):
+        if blocker := await snapshots.recheck(attempt):
             return blocker
-        if plan.stops(MASTER):
-            await masters.build_snapshots(attempt)
         await attempt.note(stopping=True)
     targets = plan.having(Strategy.BULK)
     workloads = await concurrently(workload_for(attempt, target) for target in targets)
     await concurrently(attempt.writer.scale(workload, 0) for workload in workloads)
     awaited = _in_the_way(attempt, targets)
     going = {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited}
-    await _await_gone(attempt, going, Patience.GIVE_UP if _never_left(attempt) else Patience.ROLL_BACK)
+    await await_gone(attempt, going, Patience.GIVE_UP if _never_left(attempt) else Patience.ROLL_BACK)
     return None
-
-
-async def create_masters(attempt: Attempt) -> None:
-    targets = attempt.plan.stops(MASTER)
-    await write(attempt, targets)
-    await await_ready(attempt, targets)
 
 
 async def create_pods(attempt: Attempt) -> None:
@@ -146,7 +145,12 @@ async def workload_for(attempt: Attempt, target: Target) -> Manifest:
 
 
 async def list_pods(attempt: Attempt, workload: Manifest, *, metadata_only: bool = False) -> list[Manifest]:
-    return await attempt.kube.list("Pod", attempt.update.namespace, selector_of(workload), metadata_only=metadata_only)
+    """Without those that have ended. A Deployment leaves an evicted pod behind, until someone deletes it."""
+    is_deployment = workload["kind"] == "Deployment"
+    found = await attempt.kube.list(
+        "Pod", attempt.update.namespace, selector_of(workload), metadata_only=metadata_only and not is_deployment
+    )
+    return [pod for pod in found if not is_left_behind(pod)]
 
 
 def _never_left(attempt: Attempt) -> bool:
@@ -161,9 +165,7 @@ def _in_the_way(attempt: Attempt, targets: Sequence[Target]) -> list[Target]:
     return [target for target in targets if target.type in STORAGE or not is_down]
 
 
-async def _await_gone(
-    attempt: Attempt, workloads: dict[str, Manifest], patience: Patience = Patience.ROLL_BACK
-) -> None:
+async def await_gone(attempt: Attempt, workloads: dict[str, Manifest], patience: Patience = Patience.ROLL_BACK) -> None:
     started = time.monotonic()
 
     async def check(key: str) -> Blocker | None:
@@ -202,7 +204,7 @@ async def _remove_group(attempt: Attempt, target: Target) -> None:
         return await fleet.drain(key, await fleet.servers(set(map(name_of, pods))), Purpose.REMOVE)
 
     await attempt.until(drained)
-    await _await_gone(attempt, {key: workload})
+    await await_gone(attempt, {key: workload})
     await _lift(attempt, target)
     await write(attempt, [target])
     await attempt.save(lambda update: deadlines.progressed(update, utcnow()))

@@ -1,8 +1,11 @@
 """How a group stands in the middle of a roll, by its pods and by what YTsaurus says of their servers."""
 
+import math
 import time
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 
+from sauropod.activities import chunks
 from sauropod.activities.assessment import PRIMARY_MASTERS
 from sauropod.activities.maintenance import Fleet, Server
 from sauropod.activities.rendering import inputs_of
@@ -20,6 +23,10 @@ from sauropod.model.wire import utcnow
 
 _LAG_SECONDS = 2
 """A StatefulSet's count lags behind every batch. Listing its pods to learn why would make a roll quadratic."""
+_NODES_READ_EVERY = 10
+"""So would listing every data node for each batch. The counters lag by far longer than this."""
+_STILL_WHOLE = 0.98
+"""A node that comes back with a smaller share of its replicas has lost a disk, and not merely seen chunks deleted."""
 
 
 class Group:
@@ -32,6 +39,7 @@ class Group:
         """As of the last look, the highest ordinal first. On the way back, these are the pods to take back."""
         self.new: list[Manifest] = []
         self._short_since: float | None = None
+        self._nodes_read_at = -math.inf
 
     @property
     def batch(self) -> Batch | None:
@@ -90,10 +98,23 @@ class Group:
         self._short_since = None
         check = health.pre_check(self.type, self.needed)
         skipped = attempt.update.undoing or not self.target.pre_checks or is_waived
-        if check and not skipped and (failed := await health.failures(await attempt.yt(), {name: check})):
-            waive = attempt.command("approve", "--waive", name)
-            return Blocker(reason=name, message=f"{name} fails: {failed[name]}", component=self.key, next_command=waive)
+        if check and not skipped:
+            lag = await self._why_counters_lag() if self.type == DATA_NODE else None
+            if failure := (await health.failures(await attempt.yt(), {name: check})).get(name, lag):
+                return self._failed_check(failure)
         return await self.recovered()
+
+    async def _why_counters_lag(self) -> str | None:
+        if time.monotonic() - self._nodes_read_at < _NODES_READ_EVERY:
+            return None
+        if not (lag := await chunks.why_counters_lag(await self._attempt.yt())):
+            self._nodes_read_at = time.monotonic()
+        return lag
+
+    def _failed_check(self, why: str) -> Blocker:
+        name = controls.pre_check_name(self.type)
+        waive = self._attempt.command("approve", "--waive", name)
+        return Blocker(reason=name, message=f"{name} fails: {why}", component=self.key, next_command=waive)
 
     async def recovered(self) -> Blocker | None:
         """Whether YTsaurus itself has got over the last move."""
@@ -124,6 +145,24 @@ class Group:
                 component=self.key,
                 next_command=f"kubectl logs -n {self._attempt.update.namespace} {names[0]}",
             )
+        return await self._refilled(batch, replaced & batch.replicas.keys(), known)
+
+    async def _refilled(self, batch: Batch, pods: Collection[str], known: Collection[Server]) -> Blocker | None:
+        """If a data node is back without its chunks, the next batch could hold their last replicas."""
+        if not pods or controls.pre_check_name(self.type) in controls.waived(self._attempt.update):
+            return None
+        fleet = await self.fleet()
+        held = await fleet.replicas_by_pod(known)
+        if not held.keys() >= set(pods):
+            known = await fleet.servers(pods)
+            held = await fleet.replicas_by_pod(known)
+        for pod in (each for each in pods if held.get(each, 0) < _STILL_WHOLE * batch.replicas[each]):
+            loss = f"{pod} is back with {held.get(pod, 0)} of its {batch.replicas[pod]} chunk replicas"
+            registered = (await fleet.registrations(known)).get(pod)
+            if not registered or utcnow() < datetime.fromisoformat(registered) + await chunks.refresh_delay(fleet.yt):
+                return self._failed_check(f"{loss}, which the chunk counters have yet to show")
+            if damage := await chunks.damage(fleet.yt, chunks.MISSING_REPLICAS):
+                return self._failed_check(f"{loss}, and {damage}")
         return None
 
     def waiting(self, what: str, suspects: Sequence[Manifest] = ()) -> Blocker:

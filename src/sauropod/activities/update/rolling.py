@@ -115,15 +115,15 @@ class _Roll:
         await attempt.until(partial(self._may_go, batch))
         await self._journal(batch, "Draining")
         await attempt.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
-        registered = await (await self._group.fleet()).registrations(servers) if servers else {}
-        await self._journal(batch, "Evicting", registered)
+        before = await self._state_of(servers)
+        await self._journal(batch, "Evicting", *before)
         gone: list[Manifest] = []
         await attempt.until(partial(self._evict, batch, gone), pausable=False)
         if left := batch[len(gone) :]:
             await self._put_back(left)
             self._size = max(1, len(gone))
         if gone:
-            await self._journal(gone, "Starting", registered)
+            await self._journal(gone, "Starting", *before)
             await attempt.until(self._started(gone), pausable=False)
         return len(gone)
 
@@ -182,10 +182,25 @@ class _Roll:
 
         return started
 
-    async def _journal(self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}) -> None:
+    async def _state_of(self, servers: Sequence[Server]) -> tuple[dict[str, str], dict[str, int]]:
+        """When each node has registered, and how many replicas it holds, to be compared once it is back."""
+        if not servers:
+            return {}, {}
+        fleet = await self._group.fleet()
+        return await fleet.registrations(servers), await fleet.replicas_by_pod(servers)
+
+    async def _journal(
+        self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}, held: Mapping[str, int] = {}
+    ) -> None:
         uids = {name_of(pod): uid_of(pod) for pod in batch}
-        times = {name: at for name, at in registered.items() if name in uids}
-        entry = Batch(component=self._group.key, pods=uids, registered=times, reason=reason, since=utcnow())
+        entry = Batch(
+            component=self._group.key,
+            pods=uids,
+            registered={name: at for name, at in registered.items() if name in uids},
+            replicas={name: count for name, count in held.items() if name in uids},
+            reason=reason,
+            since=utcnow(),
+        )
 
         def edit(update: Update) -> None:
             # Asking again for pods that a budget has refused is no progress.

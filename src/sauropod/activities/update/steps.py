@@ -8,7 +8,18 @@ import structlog
 
 from sauropod.activities import records
 from sauropod.activities.context import Context
-from sauropod.activities.update import cells, gates, masters, pods, preflight, rolling, tasks
+from sauropod.activities.update import (
+    cells,
+    gates,
+    master_start,
+    masters,
+    pods,
+    preflight,
+    rolling,
+    schedulers,
+    snapshots,
+    tasks,
+)
 from sauropod.activities.update.attempt import Attempt, Report, RestartError
 from sauropod.activities.update.corrections import Corrector
 from sauropod.activities.update.finish import finish
@@ -30,14 +41,15 @@ ACTIONS: dict[str, Callable[[Attempt], Awaitable[Blocker | None]]] = {
     "expand_claims": pods.expand_claims,
     "real_chunk_locations": masters.real_chunk_locations,
     "roll_masters": rolling.roll,
+    "stop_schedulers": schedulers.stop_schedulers,
     "enable_safe_mode": masters.enable_safe_mode,
     "save_cells": cells.save_cells,
     "remove_cells": cells.remove_cells,
     "await_cells_removed": cells.await_cells_removed,
-    "build_snapshots": masters.build_snapshots,
+    "build_snapshots": snapshots.build_snapshots,
     "hold": masters.hold,
     "remove_pods": pods.remove_pods,
-    "create_masters": pods.create_masters,
+    "create_masters": master_start.create_masters,
     "leave_read_only": tasks.leave_read_only,
     "create_pods": pods.create_pods,
     "recover_cells": cells.recover_cells,
@@ -56,6 +68,7 @@ ACTIONS: dict[str, Callable[[Attempt], Awaitable[Blocker | None]]] = {
     "prepare_log_delivery": partial(tasks.reconcile_stages, "timbertruck", ("setup", "delivery")),
     "await_pods": pods.await_pods,
     "await_migrations": tasks.await_migrations,
+    "start_schedulers": schedulers.start_schedulers,
     "restore_groups": pods.restore_groups,
 }
 """Each is called until it gives no blocker, so each is safe to repeat."""

@@ -1,24 +1,20 @@
 """The steps that run a Job, or finish the set-up in Cypress."""
 
-from copy import deepcopy
-from dataclasses import replace
-
 from sauropod.activities.assessment import PRIMARY_MASTERS
 from sauropod.activities.context import concurrently
-from sauropod.activities.jobs import JobRun, is_running, read_job
+from sauropod.activities.jobs import is_running, read_job
 from sauropod.activities.reconcile.stages import STAGES
 from sauropod.activities.reconcile.work import Site
-from sauropod.activities.rendering import rendering_of
 from sauropod.activities.update import health, pods
 from sauropod.activities.update.attempt import Attempt
-from sauropod.model import marks
+from sauropod.activities.update.job_runs import job_run
 from sauropod.model.blocker import Blocker
-from sauropod.model.manifests import annotation, name_of
-from sauropod.model.plan import EXEC_NODE, MIGRATIONS
+from sauropod.model.manifests import name_of
+from sauropod.model.plan import CONTROLLER_AGENT, EXEC_NODE, MIGRATIONS
 from sauropod.model.rendered import TaskName
 from sauropod.model.revision import Revision
 from sauropod.model.runbook import STEPS
-from sauropod.model.wire import digest, utcnow
+from sauropod.model.wire import utcnow
 
 
 async def leave_read_only(attempt: Attempt) -> None:
@@ -40,7 +36,7 @@ async def await_own_pods(attempt: Attempt) -> None:
 async def await_schedulers(attempt: Attempt) -> Blocker | None:
     """A migration runs operations, so it needs all that they need."""
     schedulers = STEPS[attempt.step].concerns(attempt.plan)
-    helpers = [each for each in attempt.plan.touches(EXEC_NODE, "ControllerAgent") if each.new_image]
+    helpers = [each for each in attempt.plan.touches(EXEC_NODE, CONTROLLER_AGENT) if each.new_image]
     await pods.await_components(attempt, schedulers + helpers)
     away = await health.scheduler_is_away(await attempt.yt())
     return Blocker(reason="SchedulerAway", message=away, component=schedulers[0].component) if away else None
@@ -70,10 +66,5 @@ async def reconcile_stages(key: str, stages: tuple[str, ...], attempt: Attempt) 
 
 
 async def _run(attempt: Attempt, revision: Revision, name: TaskName) -> None:
-    update, task = attempt.update, rendering_of(revision).components[revision.component].tasks[name]
-    if name is TaskName.EXIT_READ_ONLY:  # after a takeover, the revision's inputs may name a later image than it runs
-        task = replace(task, job=deepcopy(task.job))
-        task.job["spec"]["template"]["spec"]["containers"][0]["image"] = revision.image
-    run_id = digest([update.metadata["uid"], update.undoing, name, revision.name])
-    run = JobRun(revision.component, task, lambda job: annotation(job, marks.RUN) == run_id, {marks.RUN: run_id})
+    run = job_run(attempt.update, revision, name)
     await attempt.until(lambda: run.advance(attempt.writer, utcnow()))

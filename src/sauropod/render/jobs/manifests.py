@@ -73,7 +73,7 @@ def _job(names: n.Names, model: Group, run: Run) -> Manifest:
     spec = {
         "backoffLimit": 3,
         # A deadline would kill a migration halfway, and leave its tables unmounted.
-        "activeDeadlineSeconds": None if run.migration else 3600,
+        "activeDeadlineSeconds": None if run.migration else run.seconds,
         # By default a new pod starts while a deleted one still runs.
         "podReplacementPolicy": "Failed",
         "template": {"metadata": _metadata(names, _CONTAINER, run, of_pod=True), "spec": _pod(names, model, run)},

@@ -10,6 +10,8 @@ from sauropod.render import config, yson
 from sauropod.render import names as n
 
 _MAIN = "init-job-script.sh"
+_WEEK = 7 * 86400
+"""For a Job that takes as long as the masters' state is large, and whose step has a deadline."""
 _ARCHIVE_USER = "operation_archivarius"
 _SECONDARY_ROLES = ["cypress_node_host", "chunk_host"]
 _MASTER_SCRIPTS = {
@@ -18,6 +20,7 @@ _MASTER_SCRIPTS = {
     "sidecar-users.sh": "sidecar-users.sh",
     "master-enter-read-only.sh": "enter-read-only.sh",
     "master-exit-read-only.sh": "exit-read-only.sh",
+    **{name: name for name in ("build-snapshots.sh", "await-masters.sh", "hydra.sh")},
     **{
         f"master-cells-{step}.sh": "refuse-cell-change.sh"
         for step in ("preparation", "wait-registration", "settlement", "completion")
@@ -54,6 +57,8 @@ class Run:
     """It goes through a proxy, with the component's token."""
     migration: bool = False
     """It must never be interrupted, nor run twice at once."""
+    seconds: int = 3600
+    """How long it may run, unless it is a migration."""
     image: str | None = None
     """Where that is not the image of the component's servers."""
     condition: str | None = None
@@ -80,6 +85,7 @@ def _masters(inputs: Inputs, _: n.Names) -> Runs:
         "CLUSTER_NAME": inputs.name,
         "CLUSTER_CONNECTION": yson.dumps(config.cluster_connection(inputs)),
         "CELL_DESCRIPTORS": yson.dumps(_cell_descriptors(spec)),
+        "PRIMARY_CELL_TAG": str(spec.primary_masters.cell_tag),
         "SECONDARY_CELL_TAGS": [str(cell.cell_tag) for cell in spec.secondary_masters if cell.instance_count],
         "MEDIA": sorted(media),
         "UPLOADER_USER": n.UPLOADER_USER if uploads else "",
@@ -102,6 +108,8 @@ def _masters(inputs: Inputs, _: n.Names) -> Runs:
         TaskName.INIT_CLUSTER: replace(
             run, entry="cluster-initialization.sh", reason="ClusterInitialization", credentials=admin | sidecars
         ),
+        TaskName.BUILD_SNAPSHOTS: replace(run, entry="build-snapshots.sh", reason="WaitingForSnapshots", seconds=_WEEK),
+        TaskName.AWAIT_MASTERS: replace(run, entry="await-masters.sh", reason="WaitingForMasterReady", seconds=_WEEK),
         TaskName.EXIT_READ_ONLY: replace(run, entry="master-exit-read-only.sh", reason="WaitingForMasterExitReadOnly"),
         TaskName.SIDECAR_USERS: replace(
             run, entry="sidecar-users.sh", reason="WaitingForSidecarsInitialize", credentials=sidecars

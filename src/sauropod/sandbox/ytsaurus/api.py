@@ -69,7 +69,7 @@ class Api:
             return web.json_response(_CATALOGUE.get(tail))
         if tail.startswith("hosts"):
             role = request.query.get("role", "default")
-            return web.json_response([each.address for each in cluster.servers.live("http-proxy") if each.role == role])
+            return web.json_response([each.address for each in cluster.servers.discoverable("http-proxy", role)])
         spec = COMMANDS.get(tail.removeprefix("api/v4/"))
         if spec is None:
             raise YtError(Code.GENERIC, f'Command "{tail}" is not registered', status=404)

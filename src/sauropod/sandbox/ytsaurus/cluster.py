@@ -14,6 +14,7 @@ from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.ledger import Ledger
 from sauropod.sandbox.ytsaurus.masters import Masters
 from sauropod.sandbox.ytsaurus.objects import populate
+from sauropod.sandbox.ytsaurus.operations import Operations
 from sauropod.sandbox.ytsaurus.pods import Pod
 from sauropod.sandbox.ytsaurus.replicas import Replicas
 from sauropod.sandbox.ytsaurus.security import Security
@@ -32,6 +33,7 @@ class Cluster:
         self.servers = Servers(self)
         self.replicas = Replicas(self)
         self.cells = Cells(self)
+        self.operations = Operations(self)
         self.jobs: list[dict[str, Any]] = []
         self.migrating: list[str] = []
         self.writes = 0
@@ -76,7 +78,9 @@ class Cluster:
         if self._safe_mode != self.security.safe_mode:
             self._safe_mode = self.security.safe_mode
             self.ledger.note(f"safe mode {'on' if self._safe_mode else 'off'}")
+        self.masters.settle()
         self.servers.settle()
+        self.operations.settle()
         self.cells.settle()
         self.ledger.observe(self.obstacle())
         self._transition.set()
@@ -103,6 +107,9 @@ class Cluster:
         given = Conditions.model_validate(settings)
         self.conditions = self.conditions.model_copy(update={key: getattr(given, key) for key in settings})
         self.servers.busy_until |= {pod: time.monotonic() + seconds for pod, seconds in given.exec_jobs.items()}
+        if "emptied_data_nodes" in settings:
+            for node in self.servers.live("data-node"):
+                self.replicas.update(node)
         self.changed()
 
     def report(self) -> dict[str, Any]:
@@ -124,6 +131,7 @@ class Cluster:
                 for cell in self.masters.cells.values()
             ],
             "maintenance_requests": self.servers.requests(),
+            "operations": self.operations.state,
             "jobs": [dict(job) for job in self.jobs],
             "writes": self.writes,
             "pending_faults": len(self.conditions.faults),

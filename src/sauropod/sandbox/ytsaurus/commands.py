@@ -398,4 +398,4 @@ def remove_maintenance(call: Call) -> Any:
 @command("read")
 def discover_proxies(call: Call) -> Any:
     kind, role = call.parameters.get("type", "rpc"), call.parameters.get("role", "default")
-    return {"proxies": [proxy.address for proxy in call.cluster.servers.live(f"{kind}-proxy") if proxy.role == role]}
+    return {"proxies": [proxy.address for proxy in call.cluster.servers.discoverable(f"{kind}-proxy", role)]}

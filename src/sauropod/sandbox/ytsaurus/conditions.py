@@ -43,6 +43,9 @@ class Conditions(BaseModel):
     exec_jobs: dict[str, NonNegativeFloat] = {}
     failing_jobs: list[str] = []
     isolated_images: list[str] = []
+    snapshotless_masters: list[str] = []
+    emptied_data_nodes: list[str] = []
+    running_operations: bool = False
     faults: list[Fault] = []
 
     def strike(self, command: str, path: str) -> str | None:

@@ -33,7 +33,8 @@ def new_id() -> str:
 class Node:
     """A directory when it has `children`, a view of a running server when it has `orchid`, else a value.
 
-    `computed` attributes are read from the simulation and are read-only unless they have a setter.
+    `computed` attributes are read from the simulation and are read-only unless they have a setter. One that gives
+    `...` is absent for now.
     """
 
     type: str
@@ -57,11 +58,12 @@ class Node:
         stored = {"id": self.id, "type": self.type, "acl": [], "inherit_acl": True, **self.attributes}
         if self.children is not None:
             stored.setdefault("count", len(self.children))
-        return {
+        found = {
             name: self.computed[name]() if name in self.computed else stored[name]
             for name in ([*stored, *self.computed] if names is None else names)
             if name in self.computed or name in stored
         }
+        return {name: value for name, value in found.items() if value is not ...}
 
     def content(self, names: Keys, top: bool = True) -> Any:
         if self.children is not None:

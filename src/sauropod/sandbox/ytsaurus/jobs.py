@@ -36,6 +36,7 @@ MASTER_STEPS = {
     "ClusterInitialization": ("exit_read_only", "initialize", "add_sidecar_users"),
     "WaitingForSidecarsInitialize": ("exit_read_only", "add_sidecar_users"),
     "WaitingForSnapshots": ("snapshot",),
+    "WaitingForMasterReady": ("await_masters",),
     "WaitingForMasterEnterReadOnly": ("snapshot",),
     "WaitingForMasterCellsEnterReadOnly": ("snapshot",),
     "WaitingForMasterExitReadOnly": ("exit_read_only",),

@@ -45,7 +45,8 @@ class MasterCell:
         self.read_only = False
         self.sealed = False  # Read-only, with a snapshot that holds the whole state.
         self.snapshot_id = 0
-        self._snapshot_read_only = False
+        self._held: dict[str, tuple[int, bool]] = {}  # Each peer's last snapshot, and whether that is read-only.
+        self._latest = (-1, False)
         self._build: Build | None = None
         self._election: asyncio.TimerHandle | None = None
         self._lost_quorum_while_writable = False
@@ -89,8 +90,12 @@ class MasterCell:
             self._lost_quorum_while_writable = False
             self._cluster.ledger.violate(f"master cell {self.tag} lost its quorum while writable")
         self.running[address] = pod
+        self._held[address] = self._latest  # A peer that recovers downloads the newest snapshot.
         if self.reign is None:
             self.reign = reign(pod.image)
+        self.settle()
+
+    def settle(self) -> None:
         if self.has_quorum and not self.leader and not self._election:
             self.leader = self._voters[0]
 
@@ -154,7 +159,11 @@ class MasterCell:
         build.finished, build.failed = True, failed
         if not failed:
             self.snapshot_id = build.id
-            self.sealed = self._snapshot_read_only = build.read_only
+            self.sealed, self._latest = build.read_only, (build.id, build.read_only)
+            for address, pod in self.running.items():
+                fails = address != self.leader and pod.name in self._cluster.conditions.snapshotless_masters
+                if self._has_joined(address) and not fails:
+                    self._held[address] = self._latest
         self._cluster.ledger.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
 
     def exit_read_only(self) -> None:
@@ -164,6 +173,14 @@ class MasterCell:
             self.read_only = self.sealed = False
             self.reign = max(reign(pod.image) for pod in self.running.values())
             self._cluster.ledger.note(f"master cell {self.tag} left read-only on reign {self.reign}")
+
+    def holdings(self) -> list[str]:
+        """Each active peer, with the read-only snapshot that is its state."""
+        held = {address: self._held[address] for address in self.peers if self._has_joined(address)}
+        return [
+            f"{address.partition('.')[0]}={id if read_only and self.read_only else ''}"
+            for address, (id, read_only) in held.items()
+        ]
 
     def _orchid(self, address: str) -> dict[str, Any]:
         if address not in self.running:
@@ -181,8 +198,8 @@ class MasterCell:
             "read_only": self.read_only,
             "entering_read_only_mode": False,
             "building_snapshot": self._build is not None,
-            "last_snapshot_id": self.snapshot_id or -1,
-            "last_snapshot_read_only": self._snapshot_read_only,
+            "last_snapshot_id": self._held[address][0],
+            "last_snapshot_read_only": self._held[address][1],
         }
         image = self.running[address].image
         return {
@@ -228,6 +245,10 @@ class Masters:
     @property
     def any_running(self) -> bool:
         return bool(self._places)
+
+    def settle(self) -> None:
+        for cell in self.cells.values():
+            cell.settle()
 
     def cell(self, cell_id: str) -> MasterCell:
         if cell_id not in self.cells:
@@ -289,6 +310,11 @@ class Masters:
             if any(build.failed for build in builds if build):
                 raise YtError(Code.SNAPSHOT_FAILED, "Error building snapshot")
         return [build.id if build else cell.snapshot_id for cell, build in zip(cells, builds, strict=True)]
+
+    def snapshot_report(self) -> str:
+        """What the Job that builds snapshots leaves as its termination message."""
+        lines = [" ".join([str(cell.tag), *cell.holdings()]) for cell in self.cells.values()]
+        return "\n".join([*lines, f"tablet_cells count={len(self._cluster.cells.ids)}", ""])
 
     def exit_read_only(self) -> None:
         self.require_leaders()

@@ -1,12 +1,13 @@
 """Whether the data nodes that are up still hold enough replicas.
 
 Chunks have three replicas in different racks, as far as there are nodes and racks. A node with no rack is its own.
+The masters' counters tell of a loss only once they have refreshed the chunks, `chunk_refresh_delay` later.
 """
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 REPLICAS = 3
 CHUNKS_PER_NODE = 100
-REPLICATION_SECONDS = 60
+REFRESH_DELAY = "//sys/@config/chunk_manager/chunk_refresh_delay"
 
 
 def _spread(nodes: Iterable[Server]) -> bool:
@@ -30,8 +31,19 @@ class Replicas:
         self._cluster = cluster
         self._holders: dict[Server, None] = {}
         self._down: dict[Server, asyncio.TimerHandle] = {}
+        self._refreshed: set[Server] = set()
         self._quorum_missing = False
         self._suspect = False
+        cluster.tree.set(REFRESH_DELAY, 90_000)
+        cluster.tree.node("//sys").computed["chunk_refresh_enabled"] = self._is_refreshing
+
+    def _is_refreshing(self) -> bool:
+        switch = "//sys/@config/chunk_manager/enable_chunk_refresh"
+        return not self._cluster.tree.exists(switch) or bool(self._cluster.tree.get(switch, []))
+
+    def _refresh_seconds(self) -> float:
+        tree = self._cluster.tree
+        return float(tree.get(REFRESH_DELAY, []) if tree.exists(REFRESH_DELAY) else 90_000) / 1000
 
     @property
     def available(self) -> bool:
@@ -39,32 +51,41 @@ class Replicas:
         return bool(self._holders) and not self._quorum_missing
 
     def counter(self, name: str) -> int:
-        lost = bool(self._down) and self._quorum_missing and len(self._down) >= min(REPLICAS, len(self._holders))
+        missed = self._refreshed & self._down.keys() if self._is_refreshing() else set()
+        lacks_quorum = bool(missed) and self._lacks_quorum(missed)
+        lost = lacks_quorum and len(missed) >= min(REPLICAS, len(self._holders))
         counts = {
             "lost_chunks": lost,
             "lost_vital_chunks": lost,
-            "quorum_missing_chunks": self._quorum_missing,
-            "underreplicated_chunks": bool(self._down),
+            "quorum_missing_chunks": lacks_quorum,
+            "underreplicated_chunks": bool(missed),
         }
         return CHUNKS_PER_NODE * counts.get(name, False)
 
     def stored(self, node: Server) -> int:
-        return CHUNKS_PER_NODE * (node in self._holders)
+        return CHUNKS_PER_NODE * (node in self._holders and node not in self._down)
 
     def update(self, node: Server) -> None:
         """Follows a data node that came, went or was flagged."""
-        if node.live:
+        serves = node.live and node.pod.name not in self._cluster.conditions.emptied_data_nodes
+        if serves:
+            self._refreshed.discard(node)
             if timer := self._down.pop(node, None):
                 timer.cancel()
             self._holders[node] = None
-        fell = not node.live and node in self._holders and node not in self._down
+        fell = not serves and node in self._holders and node not in self._down
         if fell:
-            self._down[node] = self._cluster.later(REPLICATION_SECONDS, lambda: self._replicate(node))
+            self._down[node] = self._cluster.later(self._refresh_seconds(), lambda: self._refresh(node))
         self._judge()
-        if node.flagged("decommission"):
+        if serves and node.flagged("decommission"):
             self._replicate(node)
         if fell and self._quorum_missing and self._cluster.masters.writable:
             self._suspect = True
+
+    def _refresh(self, node: Server) -> None:
+        """The counters show the node's chunks as missing, and copying them takes as long again."""
+        self._refreshed.add(node)
+        self._down[node] = self._cluster.later(self._refresh_seconds(), lambda: self._replicate(node))
 
     def _replicate(self, node: Server) -> None:
         """Moves a node's chunks to the others, if they can be read and there is room for every replica."""
@@ -79,8 +100,11 @@ class Replicas:
         self._judge()
 
     def _judge(self) -> None:
+        self._quorum_missing = self._lacks_quorum(self._down)
+
+    def _lacks_quorum(self, down: Collection[Server]) -> bool:
         majority = min(REPLICAS, len(self._holders)) // 2 + 1
-        self._quorum_missing = len(self._down) >= majority and (_spread(self._down) or not _spread(self._holders))
+        return len(down) >= majority and (_spread(down) or not _spread(self._holders))
 
     def node_starts(self) -> None:
         """Judges an outage as it ends: stopping whole groups is a bulk update, and anything less a careless roll."""

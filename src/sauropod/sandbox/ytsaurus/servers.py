@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -55,10 +56,12 @@ FLAGS = {
 }
 PENDING_RESTART_SECONDS = 600
 COMMENT_LIMIT = 512
+LEASE_SECONDS = 120
+"""A real node goes offline this long after its last heartbeat. Here it does at once, so that is backdated."""
 
 
-def _timestamp() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def _timestamp(ago: float = 0) -> str:
+    return (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 @dataclass(eq=False)
@@ -71,6 +74,8 @@ class Server:
     running: bool = True
     registered: bool = False
     connected: bool = False
+    last_seen: str = ""
+    banned_at: float = 0
     requests: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def flagged(self, request_type: str) -> bool:
@@ -109,6 +114,15 @@ class Servers:
     def any_live(self, kind: str) -> bool:
         return any(server.live for server in self.by_kind[kind].values())
 
+    def discoverable(self, kind: str, role: str) -> list[Server]:
+        """The proxies that clients are sent to. A ban reaches that list only with its next refresh."""
+        proxies = self.by_kind[kind].values()
+        return [proxy for proxy in proxies if proxy.role == role and (proxy.live or self._is_still_listed(proxy))]
+
+    def _is_still_listed(self, proxy: Server) -> bool:
+        is_news = time.monotonic() - proxy.banned_at < self._cluster.delays().ban
+        return proxy.registered and proxy.flagged("ban") and is_news
+
     def front_proxies(self) -> list[Server]:
         """The running HTTP proxies behind the address that users and operators are given."""
         return [proxy for proxy in self.by_kind["http-proxy"].values() if proxy.registered and proxy.role == "default"]
@@ -141,6 +155,10 @@ class Servers:
             del self.busy_until[pod.name]
         if server.kind == "tablet-node":
             self._cluster.cells.node_stops(server)
+        if server.kind.endswith("-proxy") and self._is_still_listed(server):
+            self._cluster.ledger.violate(f"proxy {pod.name} stopped before its ban had taken it out of discovery")
+        if server.registered:
+            server.last_seen = _timestamp(ago=LEASE_SECONDS)
         server.running = server.registered = server.connected = False
         self._waiting.pop(server, None)
         if server.kind not in COMPONENTS:
@@ -223,11 +241,18 @@ class Servers:
                 "state": lambda: "online" if self._online(server) else "offline",
                 "flavors": lambda: [server.kind.removesuffix("-node")],
                 "tags": lambda: [*server.config.get("tags", []), *node.attributes["user_tags"]],
+                "last_seen_time": lambda: _timestamp() if server.registered else server.last_seen,
+            }
+            while_online: dict[str, Callable[[], Any]] = {
                 "resource_usage": lambda: {"user_slots": self._user_slots(server)},
                 "tablet_slots": lambda: self._cluster.cells.slots(server),
                 "statistics": lambda: {"total_stored_chunk_count": self._cluster.replicas.stored(server)},
                 "chunk_replica_count": lambda: {"default": self._cluster.replicas.stored(server)},
             }
+            node.computed |= {name: partial(self._if_online, server, read) for name, read in while_online.items()}
+
+    def _if_online(self, server: Server, read: Callable[[], Any]) -> Any:
+        return read() if self._online(server) else ...
 
     @staticmethod
     def _online(server: Server) -> bool:
@@ -286,6 +311,8 @@ class Servers:
         request = {"user": user, "type": request_type, "comment": comment, "timestamp": _timestamp()}
         server.requests[request_id] = request
         self._cluster.ledger.note(f"{request_type} requested for {server.pod.name}")
+        if request_type == "ban":
+            server.banned_at = time.monotonic()
         if request_type == "pending_restart":
             self._cluster.later(PENDING_RESTART_SECONDS, lambda: server.requests.pop(request_id, None))
         self._touched(server)

@@ -1,0 +1,121 @@
+"""Makes the masters read-only, and verifies that their peers hold the snapshots."""
+
+from dataclasses import dataclass
+
+from sauropod.activities.assessment import PRIMARY_MASTERS
+from sauropod.activities.rendering import inputs_of
+from sauropod.activities.update import hydra
+from sauropod.activities.update.attempt import Attempt, Probe
+from sauropod.activities.update.cells import await_cells_removed
+from sauropod.activities.yt import SNAPSHOT_FAILED, YtFailure
+from sauropod.model import controls
+from sauropod.model.blocker import Blocker, worst
+from sauropod.model.components import locations_of
+from sauropod.model.plan import TABLET_NODE
+from sauropod.model.spec import MastersSpec, YtsaurusSpec
+from sauropod.model.update import Snapshot
+from sauropod.render.names import cell_id
+
+
+@dataclass(frozen=True)
+class _Copies:
+    """Who holds one cell's read-only snapshot."""
+
+    cell: MastersSpec
+    snapshot_id: int
+    peers: dict[str, int | None]
+    """Each active peer's pod, and the read-only snapshot that is its state, if one is."""
+
+    @property
+    def holders(self) -> list[str]:
+        return [pod for pod, held in self.peers.items() if held == self.snapshot_id]
+
+    def described(self) -> Snapshot:
+        folders = [location.path for location in locations_of(self.cell, "MasterSnapshots")]
+        locations = [f"{pod}:{folder}" for pod in self.holders for folder in folders]
+        return Snapshot(cell_id=cell_id(self.cell.cell_tag), snapshot_id=self.snapshot_id, locations=locations)
+
+
+async def build_snapshots(attempt: Attempt) -> None:
+    """Ends once the journal names a read-only snapshot that every cell's peers hold, and that is still their state."""
+    spec = await _running_spec(attempt)
+    await attempt.until(_through_proxy(attempt, spec))
+
+
+async def recheck(attempt: Attempt) -> Blocker | None:
+    """A pause, or a dead worker, may have lasted for days. So what protects the cluster is checked as its pods go."""
+    plan, built = attempt.plan, attempt.update.record_of("build_snapshots")
+    if plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
+        return blocker
+    elif built:
+        await build_snapshots(attempt)
+    return None
+
+
+async def _running_spec(attempt: Attempt) -> YtsaurusSpec:
+    return inputs_of(await attempt.applied(PRIMARY_MASTERS)).spec
+
+
+def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
+    """For a single cell. It spares the downtime the start of a Job."""
+    ids = {snapshot.cell_id: snapshot.snapshot_id for snapshot in attempt.journal.snapshots}
+    building = Blocker(reason="BuildingSnapshots", message="the masters are building snapshots")
+
+    async def built() -> Blocker | None:
+        yt, earlier, shortfall = await attempt.yt(), dict(ids), None
+        if ids:
+            cells = await hydra.read_cells(yt, spec)
+            if any(cell.is_building for cell in cells):
+                return building
+            peers = [{peer.pod: peer.read_only_snapshot for peer in cell.peers if peer.is_active} for cell in cells]
+            copies = [_Copies(cell.spec, ids[cell.id], held) for cell, held in zip(cells, peers, strict=True)]
+            if not (shortfall := await _accept(attempt, copies)):
+                return None
+        try:
+            # Asking again joins a running build, or names the finished one.
+            reply = await yt.call(
+                "build_master_snapshots",
+                set_read_only=True,
+                wait_for_snapshot_completion=False,
+                retry=False,
+                timeout=60,
+            )
+        except YtFailure as failure:
+            if SNAPSHOT_FAILED not in failure.codes:
+                raise
+            ids.clear()
+            await yt.call("master_exit_read_only", retry=False)
+            return Blocker(reason="SnapshotFailed", message=f"{failure}; it is being rebuilt", failing=True)
+        ids.update((each["cell_id"], int(each["snapshot_id"])) for each in reply)
+        return shortfall if shortfall and ids == earlier else building
+
+    return built
+
+
+async def _accept(attempt: Attempt, cells: list[_Copies]) -> Blocker | None:
+    """Journals the snapshots if they will do. No build is running, so waiting would not mend a shortfall."""
+    if shortfall := worst(_shortfall(attempt, copies, cells[0].cell.cell_tag) for copies in cells):
+        return shortfall
+    await attempt.note(snapshots=[copies.described() for copies in cells])
+    return None
+
+
+def _shortfall(attempt: Attempt, copies: _Copies, primary_tag: int) -> Blocker | None:
+    """An active peer without the snapshot could be elected, and would abort on the changelog of the old reign."""
+    tag, needed = copies.cell.cell_tag, _needed(attempt, copies.cell, primary_tag)
+    if lacking := [pod for pod in copies.peers if pod not in copies.holders]:
+        message = f"master {lacking[0]} has not built snapshot {copies.snapshot_id}; look at its disk and its log"
+    elif len(copies.holders) < needed:
+        message = f"master cell {tag} has {len(copies.holders)} active peers with its snapshot, and needs {needed}"
+    else:
+        return None
+    return Blocker(reason="SnapshotMissing", message=message, failing=True)
+
+
+def _needed(attempt: Attempt, cell: MastersSpec, primary_tag: int) -> int:
+    """No more than the health check asked for, which went by the spec of that moment and not by the applied one."""
+    quorum = cell.instance_count // 2 + 1
+    if controls.CLUSTER_CHECKS[0] in controls.waived(attempt.update):
+        return quorum
+    key = PRIMARY_MASTERS if cell.cell_tag == primary_tag else f"{PRIMARY_MASTERS}-{cell.cell_tag}"
+    return max(quorum, attempt.journal.needed.get(key, 0))
