@@ -251,6 +251,10 @@ spec:
                     type: string
                     description: The maintenance window in which it may start.
                     nullable: true
+                  earlierWindow:
+                    type: string
+                    description: The window that held before its edit. It must be open too.
+                    nullable: true
                   holds:
                     description: It pauses once the snapshots are built.
                     type: boolean

@@ -15,6 +15,7 @@ from sauropod.model import marks
 from sauropod.model.admission import check_change, check_spec, parse_spec
 from sauropod.model.components import groups, log_delivery
 from sauropod.model.drift import Drift, detect
+from sauropod.model.gates import Gates
 from sauropod.model.manifests import annotation, dig, identity, name_of
 from sauropod.model.plan import TABLET_NODE
 from sauropod.model.planner import Choice, Situation, choose
@@ -23,6 +24,7 @@ from sauropod.model.problems import Problem, SpecError
 from sauropod.model.rendered import Inputs, Manifest
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
+from sauropod.model.wire import digest
 
 PRIMARY_MASTERS = "ms"
 
@@ -35,10 +37,26 @@ class NeedsAdoptionError(Exception):
 class Assessment:
     observed: Observation
     desired: Rendering
-    policy: Policy
+    annotated: Policy
+    """The policy that the annotations give now."""
     applied: Mapping[str, Revision]
     """The applied revision of each component that has one and has not been removed."""
     drifts: Mapping[str, Drift]
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Gates.remembered(self.observed.resource).tighten(self.annotated, self._spec_id)
+
+    @property
+    def gates(self) -> Gates:
+        """What the status is to remember. Earlier gates are forgotten once no change is left for them to hold."""
+        is_settled = not (self.choice.plan or self.choice.blocked or self.choice.queued)
+        return Gates.of(self.annotated if is_settled else self.policy, self._spec_id)
+
+    @cached_property
+    def _spec_id(self) -> str:
+        desired = self.desired
+        return digest([(each.name, desired.components[key].replicas) for key, each in desired.revisions.items()])
 
     @property
     def sequence(self) -> int:

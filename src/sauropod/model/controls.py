@@ -22,7 +22,7 @@ SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK = "SafeModeCheck", "TerminatingPodsCh
 ADMISSION_CHECK, PULL_CHECK, CONFIG_CHECK = "AdmissionCheck", "ImagePullCheck", "ServerConfigCheck"
 REIGN_CHECK, TABLET_REIGN_CHECK, CLAIMS_CHECK = "ReignCheck", "TabletReignCheck", "ClaimGrowthCheck"
 _PREFLIGHT_CHECKS = (ADMISSION_CHECK, PULL_CHECK, CONFIG_CHECK, REIGN_CHECK, TABLET_REIGN_CHECK)
-SNAPSHOTS_CHECK = "MasterSnapshotsCheck"
+SNAPSHOTS_CHECK, EARLIER_WINDOW = "MasterSnapshotsCheck", "EarlierWindow"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
 _REQUESTERS = TypeAdapter(dict[str, Requester])
@@ -48,7 +48,7 @@ def pre_check_name(type: str) -> str:
 def waivable(update: Update) -> list[str]:
     own = dict.fromkeys(pre_check_name(target.type) for target in update.plan.targets if target.pre_checks)
     health = [*CLUSTER_CHECKS, SNAPSHOTS_CHECK, SAFE_MODE_CHECK, PODS_CHECK, STORAGE_CHECK]
-    return [*health, *_PREFLIGHT_CHECKS, CLAIMS_CHECK, *own]
+    return [*health, *_PREFLIGHT_CHECKS, CLAIMS_CHECK, *own, *[EARLIER_WINDOW] * bool(update.plan.earlier_window)]
 
 
 def spec_patch(

@@ -67,6 +67,7 @@ class Plan(Wire):
     point_of_no_return: str | None = Field(None, description="The first step that cannot be undone.")
     needs_approval: bool = Field(False, description="It waits for approval.")
     window: str | None = Field(None, description="The maintenance window in which it may start.")
+    earlier_window: str | None = Field(None, description="The window that held before its edit. It must be open too.")
     holds: bool = Field(False, description="It pauses once the snapshots are built.")
     notes: list[str] = Field([], description="Where it departs from the strategy that the spec asks for, and why.")
 

@@ -159,13 +159,14 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
         targets=targets,
         needs_approval=policy.manual_approval or with_pending,
         window=policy.window,
+        earlier_window=policy.earlier_window,
         holds=policy.hold_after_snapshots,
         notes=notes,
     )
     plan.steps = runbook.steps_for(plan)
     plan.point_of_no_return = runbook.point_of_no_return(plan)
     essence = [(t.previous, t.revision, t.old_image, t.strategy, t.batch, t.pre_checks) for t in targets]
-    plan.id = digest([situation.salt, essence, plan.steps, plan.window])
+    plan.id = digest([situation.salt, essence, plan.steps, plan.window, *filter(None, [plan.earlier_window])])
     return plan
 
 

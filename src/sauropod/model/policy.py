@@ -74,6 +74,8 @@ class Policy:
     window: str | None = None
     hold_after_snapshots: bool = False
     deadlines: Mapping[str, float] = field(default_factory=dict)
+    earlier_window: str | None = None
+    """The window that held before the edit, if that edit changed or dropped it. No annotation sets this."""
 
     @classmethod
     def parse(cls, annotations: Mapping[str, str]) -> "Policy":

@@ -10,6 +10,7 @@ from sauropod.model import controls
 from sauropod.model.blocker import Blocker
 from sauropod.model.components import KINDS
 from sauropod.model.conditions import READY, RECONCILING, STALLED, Condition, Conditions
+from sauropod.model.gates import GATED, Gates
 from sauropod.model.manifests import dig
 from sauropod.model.policy import Policy
 from sauropod.model.progress import step_title
@@ -56,6 +57,7 @@ class Findings:
     pending_message: str = ""
     shutdown: str | None = None
     policy: Policy = field(default_factory=Policy)
+    gates: Gates = field(default_factory=Gates)
     last_update: Update | None = None
     without_effect: Sequence[str] = ()
     """Each field that the spec sets in vain, with the reason."""
@@ -90,6 +92,12 @@ class ClusterStatus:
         self.conditions.mark_stalled(reason, message)
         self._not_ready()
 
+    def remember(self, gates: Gates) -> None:
+        if gates.message:
+            self.conditions.set(GATED, True, "Remembered", gates.message)
+        else:
+            self.conditions.delete(GATED)
+
     def show_unmanaged(self) -> None:
         message = "spec.isManaged is false, so nothing is checked or changed"
         self._observed = self.generation
@@ -102,6 +110,7 @@ class ClusterStatus:
         conditions = self.conditions
         self._show_components(findings)
         self._show_notes(findings)
+        self.remember(findings.gates)
         summary = {"blockedComponentsSummary": _summary(findings.blocked)} if findings.blocked else {}
         kept = {key: value for key, value in self._update.items() if key == "masterCellsMaintenance"}
         self._update = {"state": "None"} | kept | summary

@@ -142,6 +142,7 @@ class _Pass:
         named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
         applied = {drift.applied.name for drift in drifts}
         await concurrently(site.revisions.store(each) for name, each in named.items() if name not in applied)
+        await self._write(site.kube, site.resource, lambda status: status.remember(site.assessment.gates))
         opening = Update.opening(site.resource, site.assessment.sequence, plan)
         try:
             return Update.model_validate(await site.kube.create(opening.manifest() | {"status": {}}))
@@ -202,6 +203,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
         pending_message=_pending_message(assessment, cluster),
         shutdown=site.shutdown,
         policy=policy,
+        gates=assessment.gates,
         last_update=assessment.last_update,
         without_effect=site.desired.warnings,
     )

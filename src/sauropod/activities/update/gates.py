@@ -108,9 +108,19 @@ def following(attempt: Attempt, probe: Probe) -> Probe:
 
 
 def _closed_window(attempt: Attempt) -> Blocker | None:
-    if not attempt.plan.window or not (opening := Window.parse(attempt.plan.window).next_opening(utcnow())):
-        return None
-    return Blocker(reason="AwaitingWindow", message=f"the maintenance window opens at {opening.isoformat(' ')}")
+    def opening(window: str | None) -> str | None:
+        at = Window.parse(window).next_opening(utcnow()) if window else None
+        return at.isoformat(" ") if at else None
+
+    if controls.EARLIER_WINDOW not in controls.waived(attempt.update) and (at := opening(attempt.plan.earlier_window)):
+        return Blocker(
+            reason="AwaitingWindow",
+            message=f"this edit also changed the maintenance window, and the one from before it opens at {at}",
+            next_command=attempt.command("approve", "--waive", controls.EARLIER_WINDOW),
+        )
+    if at := opening(attempt.plan.window):
+        return Blocker(reason="AwaitingWindow", message=f"the maintenance window opens at {at}")
+    return None
 
 
 async def _ill_health(attempt: Attempt, assessment: Assessment) -> Blocker | None:

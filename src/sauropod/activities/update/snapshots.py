@@ -47,7 +47,7 @@ async def recheck(attempt: Attempt) -> Blocker | None:
     plan, built = attempt.plan, attempt.update.record_of("build_snapshots")
     if plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
         return blocker
-    elif built:
+    if built:
         await build_snapshots(attempt)
     return None
 
