@@ -27,9 +27,9 @@ class Gates(Wire):
 
     @classmethod
     def remembered(cls, resource: Manifest) -> Self:
-        found = (each for each in dig(resource, "status", "conditions", default=[]) if each["type"] == GATED)
+        messages = {each["type"]: each.get("message") for each in dig(resource, "status", "conditions", default=[])}
         try:
-            return cls.model_validate_json(next(found, {}).get("message", ""))
+            return cls.model_validate_json(messages.get(GATED) or "{}")
         except ValidationError:
             return cls()
 
