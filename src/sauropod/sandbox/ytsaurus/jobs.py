@@ -32,7 +32,7 @@ MIGRATIONS = {
 }
 # What the master's Job does for each reason, in order.
 MASTER_STEPS = {
-    "CellsInitialization": ("assign_roles", "snapshot"),
+    "CellsInitialization": ("exit_read_only", "assign_roles", "snapshot"),
     "ClusterInitialization": ("exit_read_only", "initialize", "add_sidecar_users"),
     "WaitingForSidecarsInitialize": ("exit_read_only", "add_sidecar_users"),
     "WaitingForSnapshots": ("snapshot",),
@@ -46,6 +46,7 @@ MASTER_STEPS = {
     "WaitingForMasterCellsSettlement": ("assign_roles",),
     "WaitingForMasterCellsCompletion": ("unlock_provisioning",),
 }
+FOR_NEW_CLUSTERS = ("CellsInitialization", "ClusterInitialization")
 # Upstream writes the administrator's token hash into its script instead of mounting the Secret.
 _SCRIPTED_TOKEN = re.compile(r"//sys/cypress_tokens/([0-9a-f]{64})/@user' '([^']+)'")
 _SCRIPTED_YQL_AGENT = re.compile(r'"(yqla-[^"]+:\d+)"')
@@ -86,6 +87,8 @@ class Job:
         if pod.kind == "master":
             if pod.reason not in MASTER_STEPS:
                 raise YtError(Code.GENERIC, f"The simulator knows no master Job with the reason {pod.reason!r}")
+            if pod.reason in FOR_NEW_CLUSTERS and not await self._is_new():
+                return
             for step in MASTER_STEPS[pod.reason]:
                 await getattr(self, f"_{step}")()
                 self._cluster.changed()
@@ -98,6 +101,13 @@ class Job:
             await self._add_robot()
         else:
             await self._await_writable()
+
+    async def _is_new(self) -> bool:
+        """As `exit_unless_cluster_is_new` in the scripts' library."""
+        await self._await_masters()
+        if not (is_new := self._tree.exists("//sys/@provision_lock")) and not self._tree.exists("//sys/@cluster_name"):
+            raise YtError(Code.GENERIC, "The cluster is not set up, yet //sys/@provision_lock is missing")
+        return is_new
 
     async def _await_masters(self) -> None:
         await self._cluster.until(lambda: self._cluster.masters.led)
