@@ -67,7 +67,7 @@ def pulling(bench):
 
 
 def rolling(bench):
-    """Every component that may roll, within one reign, with the slow profile."""
+    """Every component that may roll, to another tag of the same build, with the slow profile."""
     two = {"instanceCount": 2}
     more = {"masterCaches": two, "rpcProxies": [two], "discovery": two, "schedulers": two, "controllerAgents": two}
     spec = specs.rolling(**specs.compute(2) | more)
@@ -76,7 +76,7 @@ def rolling(bench):
     ]
     with bench.running(spec) as (cluster, _):
         cluster.set_delays(**SLOW)
-        outcomes = [update(cluster, coreImage=specs.image(f"stable-25.2.{3 + n}")) for n in range(bench.runs)]
+        outcomes = [update(cluster, coreImage=specs.image(f"stable-25.2.2-tag{n}")) for n in range(bench.runs)]
     report = outcomes[-1].report
     row("Downtime", figure(each.downtime for each in outcomes))
     row("Edit to Ready", figure(each.seconds for each in outcomes))

@@ -17,8 +17,9 @@ class Flow:
 
     def image(self, version, fix=0):
         """Each version is the next reign, unless the flow keeps to one; a fix always keeps its version's."""
-        series = 0 if self.keeps_reign else version
-        return specs.image(f"stable-{26 + series // 9}.{1 + series % 9}.{2 * version + fix}-chaos")
+        if self.keeps_reign:  # one build under many tags, since tablet nodes roll to no other without a waiver
+            return specs.image(f"stable-26.1.0-{2 * version + fix}-chaos")
+        return specs.image(f"stable-{26 + version // 9}.{1 + version % 9}.{2 * version + fix}-chaos")
 
 
 def _full(image):

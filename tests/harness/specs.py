@@ -9,6 +9,8 @@ def image(tag):
 OLD = image("stable-25.2.2")
 PATCHED = image("stable-25.2.3")
 """The same reign as OLD."""
+RETAGGED = image("stable-25.2.2-retagged")
+"""The same build as OLD, so tablet nodes roll to it without a waiver."""
 NEW = image("stable-25.3.0")
 """The next reign."""
 MISSING = image("stable-25.3.0-missing")

@@ -97,18 +97,13 @@ def test_a_roll_never_takes_the_last_proxy_that_serves(cluster, running):
 
 
 @pytest.mark.long
-def test_preflight_outlasts_a_lost_pod_and_tells_of_a_refused_one(cluster, running):
+def test_preflight_outlasts_a_lost_pod(cluster, running):
     running()
     cluster.set_delays(job=3)
     cluster.edit(discovery={"image": specs.PATCHED})
     (pod,) = cluster.wait_for(lambda: cluster.api.list("pods", "sauropod.dev/preflight"))
     cluster.api.delete("pods", pod["metadata"]["name"])
     cluster.wait_for_state("Running")
-
-    limits = {"limits": [{"type": "Container", "min": {"cpu": "10m"}}]}
-    cluster.api.create("limitranges", {"metadata": {"name": "least"}, "spec": limits})
-    cluster.edit(discovery={"image": specs.NEW})
-    assert "kubectl describe job" in cluster.wait_for_blocker("gets no pod")
 
 
 @pytest.mark.long

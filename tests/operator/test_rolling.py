@@ -35,6 +35,8 @@ def test_everything_rolls_within_a_reign_and_a_new_reign_takes_the_full_flow(clu
     leader, since = before["masters"][0]["leader"].partition(".")[0], len(before["timeline"])
     cluster.configure(exec_jobs={"end-0": 8, "end-1": 8})
     cluster.edit(coreImage=specs.PATCHED)
+    cluster.wait_for_blocker("--waive TabletReignCheck")
+    cluster.ask(waive=["TabletReignCheck"])
     cluster.wait_for_state("Running")
 
     report = cluster.report()
@@ -160,8 +162,8 @@ def test_a_master_that_is_ready_but_never_joins_is_taken_back(cluster, running):
 @pytest.mark.long
 def test_tablet_nodes_go_back_although_their_cells_are_sick(cluster, running):
     running(specs.small(tabletNodes=[{"instanceCount": 2}], updatePlan=plan("TabletNode")))
-    cluster.configure(isolated_images=[specs.PATCHED])
-    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}])
+    cluster.configure(isolated_images=[specs.RETAGGED])
+    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.RETAGGED}])
     cluster.wait_for_blocker("has not registered")
     cluster.configure(isolated_images=[], unhealthy_bundles=["default"])
     cluster.wait_for_blocker("tablet cells are moving")
@@ -177,7 +179,7 @@ def test_a_tablet_node_keeps_its_cells_while_no_other_can_take_them(cluster, run
     node = min(cluster.yt("list", path="//sys/tablet_nodes"))
     cluster.yt("add_maintenance", component="cluster_node", address=node, type="disable_tablet_cells", comment="mine")
     cluster.wait_for(lambda: cluster.report()["serving"])
-    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}])
+    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.RETAGGED}])
     cluster.wait_for_blocker("no other tablet node is online")
     assert cluster.report()["serving"] and untouched(cluster, "tablet-node") == 1
     cluster.yt("remove_maintenance", component="cluster_node", address=node, mine=True)
@@ -231,7 +233,7 @@ def test_on_delete_names_a_safe_order_for_masters_and_tablet_nodes(cluster, runn
     running(specs.small(primaryMasters=three_masters(), tabletNodes=[{"instanceCount": 2}], updatePlan=on_delete))
     leader = cluster.report()["masters"][0]["leader"].partition(".")[0]
     cluster.edit(
-        primaryMasters=three_masters(image=specs.PATCHED), tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}]
+        primaryMasters=three_masters(image=specs.PATCHED), tabletNodes=[{"instanceCount": 2, "image": specs.RETAGGED}]
     )
     done = []
 

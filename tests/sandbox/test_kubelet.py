@@ -158,25 +158,44 @@ def test_a_crashing_image_loops_as_a_server(api):
     api.create("pods", pod(image=specs.CRASHING))
     status = wait_waiting(api, "CrashLoopBackOff")
     assert status["restartCount"] >= 1
-    assert specs.CRASHING in status["lastState"]["terminated"]["message"]
+    assert "message" not in status["lastState"]["terminated"]
+    assert specs.CRASHING in api.request("GET", "pods", "pod/log", params={"previous": "true"}).text
     assert condition(api.get("pods", "pod"), "Ready", "False")
 
 
-def test_a_one_shot_job_reports_each_containers_output(api):
-    ask_reign = ["sh", "-c", "ytserver-master --compatibility-info > /dev/termination-log"]
-    containers = [container(specs.OLD, "old", command=ask_reign), container(specs.CRASHING, "new", command=ask_reign)]
-    api.create("jobs", job(pod(containers=containers, restartPolicy="Never", nodeName="node-2")))
-    wait_until(lambda: condition(api.get("jobs", "test"), "Complete"))
-    (finished,) = api.list("pods")
-    old, new = (each["state"]["terminated"]["message"] for each in finished["status"]["containerStatuses"])
-    assert "reign" in old
-    assert old != new
+def test_a_one_shot_pod_says_what_its_commands_would(api):
+    master, mount = "/usr/bin/ytserver-master", {"volumeMounts": [{"name": "config", "mountPath": "/config"}]}
+    commands = {
+        "bare": [master, "--compatibility-info"],
+        "reign": [master, "--config", "/config/a.yson", "--compatibility-info"],
+        "quiet": ["sh", "-c", f"{master} --version | grep -oE '^[0-9]+'; {master} --version >/dev/null"],
+    }
+    api.create("configmaps", {"metadata": {"name": "config"}, "data": {"a.yson": "{}"}})
+    containers = [container(specs.OLD, name, command=command, **mount) for name, command in commands.items()]
+    volumes = [{"name": "config", "configMap": {"name": "config"}}]
+    api.create("pods", pod(containers=containers, volumes=volumes, restartPolicy="Never"))
+    ended = wait_until(lambda: (status := api.get("pods", "pod")["status"])["phase"] == "Failed" and status)
+    assert [each["state"]["terminated"]["exitCode"] for each in ended["containerStatuses"]] == [2, 0, 0]
+    bare, reign, quiet = (api.request("GET", "pods", "pod/log", params={"container": each}).text for each in commands)
+    assert 'Missing "config" option' in bare and '"current_reign" = 2502' in reign and quiet == "25\n"
+
+
+def test_a_claim_is_on_one_node_at_a_time(api):
+    api.create("persistentvolumeclaims", specs.storage()["volumeClaimTemplates"][0])
+    volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+    api.create("pods", pod("owner", nodeName="node-1", volumes=volumes))
+    wait_ready(api, "owner")
+    api.create("pods", pod("far", nodeName="node-2", volumes=volumes))
+    assert "Multi-Attach" in wait_until(lambda: api.list("events"))[0]["message"]
+    api.delete("pods", "owner")
+    wait_ready(api, "far")
 
 
 @pytest.mark.parametrize(("policy", "where"), [("Never", "state"), ("OnFailure", "lastState")])
 def test_a_failed_init_job_carries_its_message(api, cluster, policy, where):
     cluster.configure(failing_jobs=["test"])
-    template = pod(image=specs.OLD, restartPolicy=policy)
+    quoting = container(specs.OLD, terminationMessagePolicy="FallbackToLogsOnError")
+    template = pod(containers=[quoting], restartPolicy=policy)
     template["metadata"] = {
         "annotations": {"ytsaurus.tech/init-job-reason": "WaitingForMasterExitReadOnly"},
         "labels": {"ytsaurus.tech/cluster-name": "yt", "app.kubernetes.io/name": "yt-master-init-job"},

@@ -289,9 +289,3 @@ def test_a_batch_reports_each_result(cluster):
     name, missing = batch.get("//sys/@cluster_name"), batch.get("//nowhere")
     batch.commit_batch()
     assert name.get_result() == "minisaurus" and YtResponseError(missing.get_error()).is_resolve_error()
-
-
-def test_the_master_binary_prints_its_reign(cluster):
-    script = "/usr/bin/ytserver-master --version; /usr/bin/ytserver-master --compatibility-info"
-    output = cluster.simulator.container_output("registry:5000/yt:stable-25.3.1-relwithdebinfo", ["sh", "-c", script])
-    assert output.startswith("25.3.1-") and output.endswith('\n{\n    "current_reign" = 2503;\n}\n')

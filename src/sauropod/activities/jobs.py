@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 
+from sauropod.activities import job_pods
 from sauropod.activities.objects import Writer, owned
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, has_condition, is_owned_by, job_blocker
@@ -41,8 +42,7 @@ class JobRun:
         if is_deleting(job):
             return Move.WAIT, waiting("of an earlier run is being deleted")
         if not self.is_this_run(job):
-            # Only migrations have no deadline. They must neither overlap nor be killed.
-            if is_running(job, pods) and "activeDeadlineSeconds" not in self.task.job["spec"]:
+            if is_running(job, pods) and job_pods.is_migration(self.task.job):
                 return Move.WAIT, waiting("of an earlier run has not ended")
             return Move.REPLACE, waiting("is starting")
         if (blocker := job_blocker(self.component, job, pods)) is None:
@@ -59,7 +59,8 @@ class JobRun:
         if old is not None:
             await writer.kube.delete(old)
         await writer.upsert(self.task.config_map)
-        await writer.kube.create(owned(self.task.job, writer.owner, self.annotations | retries))
+        job = await job_pods.prepare(writer, self.task.job)
+        await writer.kube.create(owned(job, writer.owner, self.annotations | retries))
         return None
 
     async def advance(self, writer: Writer, now: datetime) -> Blocker | None:
@@ -67,6 +68,8 @@ class JobRun:
         move, blocker = self.next_move(job, pods, now)
         if move in (Move.START, Move.REPLACE):
             await self.start(writer, job, pods)
+        elif move is Move.DONE:
+            await job_pods.release(writer, self.task.job)
         return blocker
 
     async def termination_message(self, writer: Writer) -> str | None:

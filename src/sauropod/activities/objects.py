@@ -6,16 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sauropod.activities.context import concurrently
 from sauropod.activities.execution import advance
 from sauropod.activities.kube import Kube, KubeError
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, worst
-from sauropod.model.drift import acceptance, claim_sizes, template_matches
+from sauropod.model.drift import acceptance, template_matches
 from sauropod.model.graph import Change, Graph, Op, Rule, after
 from sauropod.model.manifests import WORKLOADS, contains, dig, identity, intent, is_deleting, name_of, selector_of
 from sauropod.model.merging import OWN_SPEC_FIELDS, merged, own_fields
-from sauropod.model.quantity import parse_quantity
 from sauropod.model.rendered import TOKEN_PLACEHOLDER, Manifest
 from sauropod.model.revision import Revision
 
@@ -202,16 +200,6 @@ class Writer:
             await self.kube.patch(live, {"metadata": {"labels": manifest["metadata"]["labels"]}})
         else:
             await self.kube.create(owned(manifest, self.owner) | {"stringData": values})
-
-    async def expand_claims(self, revision: Revision) -> None:
-        if (workload := revision.workload) is None or not (sizes := claim_sizes(revision.objects)):
-            return
-        namespace, growing = workload["metadata"]["namespace"], []
-        for claim in await self.kube.list("PersistentVolumeClaim", namespace, selector_of(workload)):
-            size = sizes.get(name_of(claim).rpartition("-")[0].removesuffix(f"-{name_of(workload)}"))
-            if size and parse_quantity(claim["spec"]["resources"]["requests"]["storage"]) < parse_quantity(size):
-                growing.append((claim, {"spec": {"resources": {"requests": {"storage": size}}}}))
-        await concurrently(self.kube.patch(claim, patch) for claim, patch in growing)
 
 
 def _claim_templates(workload: Manifest) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sauropod.activities.context import concurrently
 from sauropod.activities.kube import Kube
+from sauropod.activities.logs import add_last_words
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks
 from sauropod.model.blocker import has_condition, workload_blocker
@@ -44,6 +45,7 @@ async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secr
     )
     objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
     pods = await kube.list("Pod", namespace, selector) if any(map(_is_unfinished, objects.values())) else []
+    await add_last_words(kube, pods, (overrides or {}).values())
     return Observation(resource, updates, index, objects, pods, overrides, secrets)
 
 

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from sauropod.model.wire import Wire
 
-_LAST_OF_YEAR = {22: 4, 23: 2, 24: 2}
-"""The last major release of each year whose releases are all out."""
+_LAST_OF_YEAR = {22: 4, 23: 2, 24: 2, 25: 3}
+"""The last major release of each year, as far as is known."""
 
 
 class ImageFacts(Wire):
@@ -24,11 +24,22 @@ class ImageFacts(Wire):
 Facts = Mapping[str, ImageFacts]
 
 
-def parse_probe(output: str) -> ImageFacts:
-    """Reads the output of `ytserver-master --compatibility-info` followed by that of `--version`."""
-    reign = re.search(r'current_reign"?\s*=\s*(\d+)', output)
-    version = re.search(r"\d+\.\d+\.\d+", output)
-    return ImageFacts(reign=int(reign[1]) if reign else None, version=version[0] if version else None, probed=True)
+def parse_probe(compatibility: str, version: str) -> ImageFacts:
+    """Reads what a master's binary prints for `--compatibility-info`, as YSON or as text, and for `--version`."""
+    reign = re.search(r'(?:current_reign"?\s*=|Current Reign:)\s*(\d+)', compatibility)
+    build = re.search(r"^(\d+\.\d+\.\d+)\S*", version, re.MULTILINE)
+    return ImageFacts(
+        reign=int(reign[1]) if reign else None,
+        version=build[1] if build else None,
+        build=build[0] if build else None,
+        probed=True,
+    )
+
+
+def is_same_build(old: str, new: str, facts: Facts) -> bool:
+    """Whether both images were built from one commit. Nothing else shows that they have the same tablet reign."""
+    was, now = (facts.get(image, ImageFacts()).build for image in (old, new))
+    return was == now and bool(re.search(r"~\w", was or ""))
 
 
 def refusal(old: str, new: str, facts: Facts) -> str | None:
@@ -41,9 +52,19 @@ def refusal(old: str, new: str, facts: Facts) -> str | None:
             return f"{new} is a downgrade: its reign {now.reign} cannot read the state of reign {was.reign}"
     elif now.replaced:
         return f"{new} may be a downgrade: an earlier update replaced it, and its reign is unknown"
-    if was.version and now.version and _skips(_major(was.version), _major(now.version)):
+    if not (was.version and now.version):
+        return None
+    if (_major(now.version) or (0, 0)) < (_major(was.version) or (0, 0)):
+        return f"{new} is a downgrade: {now.version} cannot read the state of {was.version}"
+    if _skips(_major(was.version), _major(now.version)):
         return f"{new} skips a major version: {was.version} cannot go straight to {now.version}"
     return None
+
+
+def foreseen_refusal(old: str, new: str, facts: Facts) -> str | None:
+    """What preflight will say, if the tags of images that it has yet to ask are true."""
+    tagged = {image: ImageFacts(version=_tagged_version(image)) for image in (old, new)}
+    return refusal(old, new, tagged | {image: known for image, known in facts.items() if known.version})
 
 
 def mismatch(old: str, new: str, facts: Facts) -> str | None:
@@ -55,8 +76,13 @@ def mismatch(old: str, new: str, facts: Facts) -> str | None:
         return None if was.reign == now.reign else "the reign changes"
     if was.probed and now.probed:
         return "the reigns could not be read"
-    tagged = {_major(image.rpartition(":")[2]) for image in (old, new)}
+    tagged = {_major(_tagged_version(image) or "") for image in (old, new)}
     return "the reign changes" if len(tagged - {None}) == 2 else None
+
+
+def _tagged_version(image: str) -> str | None:
+    found = re.search(r"(?<![\d.])\d\d\.\d(?!\d)(\.\d+)?", image.partition("@")[0].rpartition("/")[2].partition(":")[2])
+    return found[0] if found else None
 
 
 def _major(text: str) -> tuple[int, int] | None:

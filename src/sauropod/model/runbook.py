@@ -90,7 +90,7 @@ _GATE, _BOLD = Role.GATE, Role.BOLD
 # fmt: off
 RUNBOOK = (
     Step("await_approval", "Wait for approval", None, _all_if(lambda plan: plan.needs_approval), math.inf, _GATE),
-    Step("preflight", "Pull images and read reigns", "WaitingForImageHeater", _each_if(lambda t: t.new_images), HOUR, _GATE),  # noqa: E501
+    Step("preflight", "Pull images and try the change", "WaitingForImageHeater", _each_if(lambda t: t.strategy is not Strategy.REMOVE), HOUR, _GATE),  # noqa: E501
     Step("await_window", "Wait for the maintenance window", None, _all_if(lambda plan: plan.window), 35 * DAY, _GATE),
     Step("check_health", "Check health", "PossibilityCheck", _CHECKED, HOUR, _GATE),
     Step("expand_claims", "Expand volume claims", None, _GROWN),

@@ -76,16 +76,16 @@ class Sandbox:
         delays = control.DelaySettings()
         simulator = Simulator(delays, partial(_read_secret, plane.kube), partial(_read_config_map, plane.kube))
         kubelet = Kubelet(plane.kube, simulator, delays)
-        await kubelet.register()
-        self._kubelet = asyncio.create_task(kubelet.run())
-        stack.push_async_callback(_cancel, self._kubelet)
-
         app = simulator.app()
         app.add_routes(control.routes(simulator, delays, temporal))
+        app.add_routes(kubelet.routes())
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         plain, secure = await _listen(runner, None), await _listen(runner, certificates.server_context())
+        await kubelet.register(LOOPBACK, runner.addresses[-1][1])
+        self._kubelet = asyncio.create_task(kubelet.run())
+        stack.push_async_callback(_cancel, self._kubelet)
 
         # Only the two clients go on the user's PATH, not all that happens to lie beside them.
         clients = state / "bin"

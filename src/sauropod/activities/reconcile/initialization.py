@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from sauropod.activities import job_pods
 from sauropod.activities.context import concurrently
 from sauropod.activities.cypress.patches import apply_patches
 from sauropod.activities.cypress.setup import prepare_log_delivery, setup_for
@@ -69,7 +70,11 @@ def task(name: TaskName, site: Site, component: Component) -> Work:
     if move is Move.WAIT:
         return Work(blocker, busy=name in MIGRATIONS and not (blocker and blocker.failing))
     if move is Move.DONE:
-        record = partial(site.edit_conditions, lambda conditions: conditions.set(wanted.condition, True, wanted.reason))
+
+        async def record() -> None:
+            await job_pods.release(site.writer, wanted.job)
+            await site.edit_conditions(lambda conditions: conditions.set(wanted.condition, True, wanted.reason))
+
         return todo("JobRunning", f"Job {name_of(wanted.job)} is running", record)
 
     async def start() -> Blocker | None:

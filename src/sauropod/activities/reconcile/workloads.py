@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from sauropod.activities import claims
 from sauropod.activities.context import concurrently
 from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.objects import is_intact
@@ -72,7 +73,9 @@ async def _write(
 ) -> Blocker | None:
     await site.revisions.store(revision)  # first, or a half-created workload would look like someone else's
     if old:
-        await site.writer.expand_claims(revision)
+        await claims.expand(site.kube, revision)
+        if blocker := await claims.still_small(site.kube, revision):
+            return blocker
     if blocker := await site.writer.write_revision(revision, [old] if old else [], replicas, keep_pods=keep_pods):
         return blocker
     await site.revisions.apply([revision])

@@ -119,7 +119,22 @@ async def _objection(attempt: Attempt, assessment: Assessment, target: Target, w
     if assessment.policy.manual_approval and not controls.is_approved(attempt.update, name):
         approve = attempt.command("approve", "--plan", name)
         return Blocker(reason="AwaitingApproval", message="waits for approval", next_command=approve)
-    return None
+    found = await _preflight(attempt, assessment, target, wanted)
+    # What the binaries have told may show a danger that the tags did not.
+    if why := await _danger(attempt, assessment, target, wanted):
+        return Blocker(reason="Blocked", message=f"is not applied: {why}")
+    return found and found.model_copy(update={"message": f"has not passed preflight: {found.message}"})
+
+
+async def _preflight(attempt: Attempt, assessment: Assessment, target: Target, wanted: Revision) -> Blocker | None:
+    """If the masters are to follow it to its image, it must be an image that they could take."""
+    stuck, masters = await attempt.heading(target), assessment.drifts.get(PRIMARY_MASTERS)
+    keeps_cells = target.type == TABLET_NODE and attempt.step != "create_pods"
+    foreseen = []
+    if masters and target.component != PRIMARY_MASTERS and masters.live_image != masters.desired.image == wanted.image:
+        foreseen.append(preflight.Change(masters.applied, masters.live_image, masters.desired))
+    change = preflight.Change(stuck, stuck.image, wanted, keeps_cells, tuple(target.tasks))
+    return await preflight.objection(attempt, change, foreseen)
 
 
 async def _danger(attempt: Attempt, assessment: Assessment, target: Target, wanted: Revision) -> str | None:
@@ -131,10 +146,7 @@ async def _danger(attempt: Attempt, assessment: Assessment, target: Target, want
         return "its image is of a reign that the masters have yet to reach"
     if target.type != TABLET_NODE:
         return None
-    image = (await attempt.heading(target)).image
-    if image != wanted.image and await preflight.read_reign(attempt, wanted):
-        return "its reign is being read"
-    return reigns.mismatch(image, wanted.image, attempt.journal.images)
+    return reigns.mismatch((await attempt.heading(target)).image, wanted.image, attempt.journal.images)
 
 
 async def _may_restart(attempt: Attempt, target: Target) -> bool:

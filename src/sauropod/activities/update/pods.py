@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterable, Sequence
 
+from sauropod.activities import claims, logs
 from sauropod.activities.context import concurrently
 from sauropod.activities.maintenance import Fleet, Purpose
+from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import snapshots
 from sauropod.activities.update.attempt import Attempt, Patience
-from sauropod.model import deadlines
+from sauropod.model import controls, deadlines
 from sauropod.model.blocker import (
     Blocker,
     diagnosed,
@@ -28,9 +30,16 @@ _TRUST_COUNTS_FOR = 20
 """Seconds before pods that are slow to go are listed, and not only counted."""
 
 
-async def expand_claims(attempt: Attempt) -> None:
+async def expand_claims(attempt: Attempt) -> Blocker | None:
     revisions = await concurrently(map(attempt.heading, STEPS[attempt.step].concerns(attempt.plan)))
-    await concurrently(map(attempt.writer.expand_claims, revisions))
+    await concurrently(claims.expand(attempt.kube, revision) for revision in revisions)
+    if controls.CLAIMS_CHECK in controls.waived(attempt.update):
+        return None
+    if not (small := worst(await concurrently(claims.still_small(attempt.kube, each) for each in revisions))):
+        return None
+    waive = attempt.command("approve", "--waive", controls.CLAIMS_CHECK)
+    advice = f"If your storage grows volumes only while they are detached, go on with `{waive}`"
+    return small.model_copy(update={"message": f"{small.message}. {advice}"})
 
 
 async def remove_pods(attempt: Attempt) -> Blocker | None:
@@ -138,6 +147,14 @@ async def await_ready(
     await attempt.until(ready, patience, state=state)
 
 
+async def _with_last_words(attempt: Attempt, pods: list[Manifest]) -> list[Manifest]:
+    if any(logs.silent_crashes(pods)):
+        revisions = await concurrently(map(attempt.heading, attempt.plan.targets))
+        overrides = {text for revision in revisions for text in inputs_of(revision).overrides.values()}
+        await logs.add_last_words(attempt.kube, pods, overrides)
+    return pods
+
+
 async def workload_for(attempt: Attempt, target: Target) -> Manifest:
     workload = (await attempt.revisions.load(target.previous)).workload
     assert workload is not None
@@ -150,7 +167,7 @@ async def list_pods(attempt: Attempt, workload: Manifest, *, metadata_only: bool
     found = await attempt.kube.list(
         "Pod", attempt.update.namespace, selector_of(workload), metadata_only=metadata_only and not is_deployment
     )
-    return [pod for pod in found if not is_left_behind(pod)]
+    return await _with_last_words(attempt, [pod for pod in found if not is_left_behind(pod)])
 
 
 def _never_left(attempt: Attempt) -> bool:

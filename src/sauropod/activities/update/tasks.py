@@ -2,6 +2,7 @@
 
 from sauropod.activities.assessment import PRIMARY_MASTERS
 from sauropod.activities.context import concurrently
+from sauropod.activities.job_pods import release
 from sauropod.activities.jobs import is_running, read_job
 from sauropod.activities.reconcile.stages import STAGES
 from sauropod.activities.reconcile.work import Site
@@ -49,6 +50,7 @@ async def await_migrations(attempt: Attempt) -> Blocker | None:
         job, job_pods = await read_job(attempt.writer, component.tasks[name].job)
         if job and is_running(job, job_pods):
             return Blocker(reason="JobRunning", message=f"Job {name_of(job)} has not ended", component=component.key)
+        await release(attempt.writer, component.tasks[name].job)
     return None
 
 

@@ -8,10 +8,13 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
 
+from aiohttp import web
+
 from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.kube import ApiError, Kube, Object, path_of
 from sauropod.sandbox.kubelet import nodes, references
-from sauropod.sandbox.kubelet.pod import Pod, has_ended
+from sauropod.sandbox.kubelet.pod import Pod
+from sauropod.sandbox.kubelet.status import has_ended, now
 from sauropod.sandbox.kubelet.world import World
 from sauropod.sandbox.ytsaurus import Simulator
 
@@ -23,6 +26,8 @@ STORAGE_CLASS = {
     "provisioner": "sauropod.dev/sandbox",
     "allowVolumeExpansion": True,
 }
+LARGEST_VOLUME = "64Ti"
+"""A volume cannot grow past this, as cloud disks cannot."""
 
 
 class Kubelet:
@@ -34,10 +39,23 @@ class Kubelet:
         """The current work on each pod and claim, by uid."""
         self._addresses = (str(FIRST_POD_ADDRESS + number) for number in itertools.count())
 
-    async def register(self) -> None:
+    async def register(self, host: str, port: int) -> None:
         await self._kube.request("POST", "/apis/storage.k8s.io/v1/storageclasses", STORAGE_CLASS)
         for name, zone in nodes.NODES.items():
-            self._world.nodes[name] = await self._kube.request("POST", "/api/v1/nodes", nodes.node_object(name, zone))
+            node = nodes.node_object(name, zone, host, port)
+            self._world.nodes[name] = await self._kube.request("POST", "/api/v1/nodes", node)
+
+    def routes(self) -> list[web.RouteDef]:
+        """What the API server calls for `kubectl logs`. It must be served over TLS, where `register` was told."""
+        return [web.get("/containerLogs/{namespace}/{pod}/{container}", self._logs)]
+
+    async def _logs(self, request: web.Request) -> web.Response:
+        namespace, name, container = (request.match_info[key] for key in ("namespace", "pod", "container"))
+        if (found := self._world.pods[namespace].get(name)) is None:
+            raise web.HTTPNotFound(text=f'pod "{name}" does not exist')
+        lines = self._pods[found["metadata"]["uid"]].logs.get(container, "").splitlines(keepends=True)
+        text = "".join(lines[-int(request.query.get("tailLines", len(lines))) :]).encode()
+        return web.Response(body=text[: int(request.query.get("limitBytes", len(text)))], content_type="text/plain")
 
     async def run(self) -> None:
         handlers: dict[str, Callable[[Object, bool], None]] = {
@@ -71,6 +89,12 @@ class Kubelet:
         pod = self._pods[uid]
         was_terminating = not is_new and "deletionTimestamp" in pod.obj["metadata"]
         pod.obj = obj
+        known = self._world.pods[obj["metadata"]["namespace"]]
+        known.pop(obj["metadata"]["name"], None)
+        if exists:
+            known[obj["metadata"]["name"]] = obj
+        if not exists or has_ended(obj):
+            self._world.nodes_changed.ring()
         if not exists:
             del self._pods[uid]
             self._cancel(uid)
@@ -106,6 +130,7 @@ class Kubelet:
 
     def _on_claim(self, claim: Object, exists: bool) -> None:
         self._on_referable("persistentvolumeclaim", claim, exists)
+        self._world.claims[claim["metadata"]["namespace"]][claim["metadata"]["name"]] = claim
         if not exists:
             self._cancel(claim["metadata"]["uid"])
         elif claim["status"].get("capacity") != claim["spec"]["resources"]["requests"]:
@@ -113,8 +138,16 @@ class Kubelet:
 
     async def _provision(self, claim: Object) -> None:
         path, spec, uid = path_of("persistentvolumeclaims", claim), claim["spec"], claim["metadata"]["uid"]
-        status = {"phase": "Bound", "accessModes": spec["accessModes"], "capacity": spec["resources"]["requests"]}
-        if "volumeName" in spec:
+        size = spec["resources"]["requests"]["storage"]
+        status: Object = {"phase": "Bound", "accessModes": spec["accessModes"], "capacity": {"storage": size}}
+        status["conditions"] = None
+        if "capacity" in claim["status"] and nodes.quantity(size) > nodes.quantity(LARGEST_VOLUME):
+            if not claim["status"].get("conditions"):
+                message = f"a volume can have at most {LARGEST_VOLUME}"
+                error = {"type": "ControllerResizeError", "status": "True", "message": message}
+                status = {"conditions": [error | {"lastTransitionTime": now()}]}
+                await self._kube.patch(f"{path}/status", {"metadata": {"uid": uid}, "status": status})
+        elif "volumeName" in spec:
             await self._kube.patch(f"{path}/status", {"metadata": {"uid": uid}, "status": status})
         else:  # The event of this write brings the claim back here.
             await self._kube.patch(path, {"metadata": {"uid": uid}, "spec": {"volumeName": f"pvc-{uid}"}})

@@ -27,12 +27,19 @@ class Unschedulable(Exception):
     """No node fits; the message counts the reasons as kube-scheduler does."""
 
 
-def node_object(name: str, zone: str) -> Object:
+def node_object(name: str, zone: str, host: str, port: int) -> Object:
+    """The API server asks for the logs of the node's pods at this host and port."""
     labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "topology.kubernetes.io/zone": zone}
     ready = {"type": "Ready", "status": "True", "reason": "KubeletReady", "message": "the kubelet is simulated"}
     return {
         "metadata": {"name": name, "labels": labels},
-        "status": {"capacity": CAPACITY, "allocatable": CAPACITY, "conditions": [ready]},
+        "status": {
+            "capacity": CAPACITY,
+            "allocatable": CAPACITY,
+            "conditions": [ready],
+            "addresses": [{"type": "InternalIP", "address": host}],
+            "daemonEndpoints": {"kubeletEndpoint": {"Port": port}},
+        },
     }
 
 

@@ -5,12 +5,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from sauropod.sandbox.kube import Object, path_of
-from sauropod.sandbox.kubelet import nodes, references
-from sauropod.sandbox.kubelet.status import PodStatus, now, running, terminated, unschedulable, waiting
+from sauropod.sandbox.kubelet import commands, nodes, references
+from sauropod.sandbox.kubelet.status import PodStatus, has_ended, now, running, terminated, unschedulable, waiting
 from sauropod.sandbox.kubelet.world import World
 
 INIT_JOB_ANNOTATION = "ytsaurus.tech/init-job-reason"
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 10, 300
+LONGEST_LOG_MESSAGE = 2048
 
 
 def tag_of(container: Object) -> str:
@@ -22,14 +23,12 @@ def is_missing(container: Object) -> bool:
     return "missing" in tag_of(container)
 
 
-def has_ended(pod: Object) -> bool:
-    return pod["status"].get("phase") in ("Succeeded", "Failed")
-
-
 class Pod:
     def __init__(self, world: World, obj: Object, address: str) -> None:
         self.obj = obj
         """The pod as last seen by the watch."""
+        self.logs: dict[str, str] = {}
+        """What each container printed when it last ran."""
         self._world = world
         self._namespace: str = obj["metadata"]["namespace"]
         self._identity = {"name": obj["metadata"]["name"], "uid": obj["metadata"]["uid"]}
@@ -42,6 +41,7 @@ class Pod:
     async def run(self) -> None:
         node = await self._schedule()
         await self._wait_for_references()
+        await self._wait_for_attachments(node)
         delays = self._world.delays(self._namespace)
         pulls = (self._world.pull(self._namespace, node, c["image"]) for c in self._init_containers + self._containers)
         await self._create_containers(max(pulls))
@@ -87,6 +87,15 @@ class Pod:
                 if problem != reported:
                     await self._report_absence(reference.volume, reported := problem)
                 await changed.wait()
+
+    async def _wait_for_attachments(self, node: str) -> None:
+        """A ReadWriteOnce claim is attached to one node at a time."""
+        while True:
+            changed = self._world.nodes_changed.next()
+            if not (claim := self._world.attached_elsewhere(self.obj, node)):
+                return
+            await self._report_absence(claim, "Multi-Attach error: the volume is already used by a pod on another node")
+            await changed.wait()
 
     async def _report_absence(self, volume: str | None, problem: str) -> None:
         """A real kubelet explains an environment variable in the status, but a volume only in an event."""
@@ -147,23 +156,35 @@ class Pod:
     async def _complete(self) -> None:
         since, simulator = now(), self._world.simulator
 
-        def output(container: Object) -> Object:
-            command = container.get("command", []) + container.get("args", [])
-            return terminated(since, simulator.container_output(container["image"], command))
-
         async def run_job() -> str | None:
             await self._report(self._status.build("Running", lambda _: running(since), ready=True))
             return await simulator.run_job(self.obj)
 
         if INIT_JOB_ANNOTATION not in self.obj["metadata"].get("annotations", {}):
-            await self._report(self._status.build("Succeeded", output))
+            await self._run_commands(since)
             return
         if self.obj["spec"]["restartPolicy"] == "OnFailure":
             await self._restart_until_success(run_job, self._containers[0])
         elif (failure := await run_job()) is not None:
-            await self._report(self._status.build("Failed", lambda _: terminated(since, failure, code=1)))
+            await self._report(self._status.build("Failed", lambda each: self._exit(each, since, failure, 1)))
             return
         await self._report(self._status.build("Succeeded", lambda _: terminated(since)))
+
+    async def _run_commands(self, since: str) -> None:
+        states = {}
+        for container in self._containers:
+            argv = [word.replace("$$", "$") for word in (*container.get("command", []), *container.get("args", []))]
+            files = await self._world.mounted_files(self.obj, container)
+            result = commands.run(container["image"], argv, files.get)
+            states[container["name"]] = self._exit(container, since, result.stdout + result.stderr, result.code)
+        phase = "Failed" if any(state["terminated"]["exitCode"] for state in states.values()) else "Succeeded"
+        await self._report(self._status.build(phase, lambda each: states[each["name"]]))
+
+    def _exit(self, container: Object, since: str, log: str, code: int) -> Object:
+        """The log becomes the termination message only for a container that asks for that, and has failed."""
+        self.logs[container["name"]] = log
+        falls_back = code and container["terminationMessagePolicy"] == "FallbackToLogsOnError"
+        return terminated(since, log[-LONGEST_LOG_MESSAGE:] if falls_back else "", code)
 
     async def _restart_until_success(self, attempt: Callable[[], Awaitable[str | None]], container: Object) -> None:
         """A real kubelet's schedule: the first restart comes at once, the others after a doubling pause."""
@@ -176,7 +197,7 @@ class Pod:
             return waiting("CrashLoopBackOff", f"back-off {pause}s restarting failed {where}")
 
         while (failure := await attempt()) is not None:
-            self._status.last_failure = container["name"], terminated(now(), failure, code=1)
+            self._status.last_failure = container["name"], self._exit(container, now(), failure, 1)
             if self._status.restarts:
                 await self._report(self._status.build("Running", state_of))
                 await asyncio.sleep(pause)

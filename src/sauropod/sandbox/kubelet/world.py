@@ -10,6 +10,11 @@ from sauropod.sandbox.kubelet.references import Reference, keys_of
 from sauropod.sandbox.ytsaurus import Simulator
 
 
+def _claims_of(pod: Object) -> list[str]:
+    volumes = pod["spec"].get("volumes", [])
+    return [each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each]
+
+
 class Bell:
     """Take `next()` before looking, and wait on it afterwards: no change in between is lost."""
 
@@ -30,9 +35,13 @@ class World:
         self.simulator = simulator
         self.delays = delays
         self.nodes: dict[str, Object] = {}
+        self.pods: defaultdict[str, dict[str, Object]] = defaultdict(dict)
+        """By namespace and name."""
+        self.claims: defaultdict[str, dict[str, Object]] = defaultdict(dict)
         self.keys: dict[tuple[str, str, str], frozenset[str]] = {}
         """The keys of each object that a pod can refer to, by kind, namespace and name."""
         self.nodes_changed, self.keys_changed, self.readiness_changed = Bell(), Bell(), Bell()
+        """`nodes_changed` also rings when a pod leaves its node."""
         self._pulled_at: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
         simulator.on_change(self.readiness_changed.ring)
 
@@ -53,8 +62,29 @@ class World:
         found = await self.kube.find(f"/api/v1/namespaces/{namespace}/{reference.kind}s/{reference.name}")
         return reference.problem(found if found is None else keys_of(found))
 
+    def attached_elsewhere(self, pod: Object, node: str) -> str | None:
+        """A claim of the pod's that a running pod keeps on another node."""
+        namespace = pod["metadata"]["namespace"]
+        for name in _claims_of(pod):
+            if "ReadWriteOnce" in self.claims[namespace].get(name, {}).get("spec", {}).get("accessModes", ()):
+                users = (each for each in self.pods[namespace].values() if name in _claims_of(each))
+                if any(each["status"]["phase"] == "Running" and each["spec"]["nodeName"] != node for each in users):
+                    return name
+        return None
+
+    async def mounted_files(self, pod: Object, container: Object) -> dict[str, str]:
+        """The text of each file that the container has from a ConfigMap, by its path."""
+        sources = {each["name"]: each["configMap"] for each in pod["spec"].get("volumes", []) if "configMap" in each}
+        files: dict[str, str] = {}
+        for mount in (each for each in container.get("volumeMounts", []) if each["name"] in sources):
+            path = f"/api/v1/namespaces/{pod['metadata']['namespace']}/configmaps/{sources[mount['name']]['name']}"
+            data = (await self.kube.find(path) or {}).get("data", {})
+            files |= {f"{mount['mountPath']}/{key}": text for key, text in data.items()}
+        return files
+
     def forget(self, namespace: str) -> None:
-        self._pulled_at.pop(namespace, None)
+        for by_namespace in (self._pulled_at, self.pods, self.claims):
+            by_namespace.pop(namespace, None)
         self.simulator.forget(namespace)
         self.keys_changed.ring(namespace)
         self.readiness_changed.ring(namespace)

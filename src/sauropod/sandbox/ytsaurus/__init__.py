@@ -1,5 +1,7 @@
 """A strict stand-in for YTsaurus's servers, whose state follows the pods that the kubelet reports."""
 
+import itertools
+import posixpath
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +9,11 @@ from aiohttp import web
 from yt.yson import YsonError
 
 from sauropod.sandbox.delays import Delays
+from sauropod.sandbox.ytsaurus import programs
 from sauropod.sandbox.ytsaurus.api import NATIVE_TOKEN, Api
 from sauropod.sandbox.ytsaurus.cluster import Cluster
 from sauropod.sandbox.ytsaurus.jobs import Job
-from sauropod.sandbox.ytsaurus.pods import Pod, Reader, container_output
+from sauropod.sandbox.ytsaurus.pods import Pod, Reader
 from sauropod.sandbox.ytsaurus.servers import LISTS
 
 __all__ = ["NATIVE_TOKEN", "NATIVE_URL", "PROXY_URL", "Reader", "Simulator"]
@@ -53,7 +56,12 @@ class Simulator:
             return None
         self._starting.add(server.uid)
         try:
-            config = await server.config(self._read_config_map)
+            files = await server.files(self._read_config_map)
+            # What comes before the binary is the user's `entrypointWrapper`.
+            argv = list(itertools.dropwhile(lambda word: not programs.is_server(word), server.command))
+            if argv and (ended := programs.run(server.image, argv, lambda path: files.get(posixpath.basename(path)))):
+                return ended.stderr
+            config = server.config(files)
             # The pod may have been stopped while its config was read.
             return self._start(server, config) if server.uid in self._starting else None
         except (LookupError, ValueError, YsonError) as error:
@@ -100,10 +108,6 @@ class Simulator:
         if not job.cluster or not job.label("app.kubernetes.io/name").endswith("-init-job"):
             return None
         return await Job(self._cluster(job.namespace, job.cluster), job, self._read_secret, self._read_config_map).run()
-
-    def container_output(self, image: str, command: list[str]) -> str:
-        """What the command would print."""
-        return container_output(image, command)
 
     def forget(self, namespace: str, name: str | None = None) -> None:
         """Drops a cluster, or all those of a namespace."""

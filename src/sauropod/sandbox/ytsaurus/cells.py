@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.pods import tablet_reign
 
 if TYPE_CHECKING:
     from sauropod.sandbox.ytsaurus.cluster import Cluster
@@ -41,6 +42,7 @@ class Cell:
     up: bool = False
     has_been_up: bool = False
     dying: bool = False
+    reign: int = 0  # Of its state, which a node upgrades as soon as the cell is up on it.
     timer: asyncio.TimerHandle | None = None  # Until it is up or, when dying, gone.
 
     def halt(self) -> None:
@@ -253,6 +255,9 @@ class Cells:
             cell.halt()
             cell.host = min(fitting, key=load.__getitem__, default=None)
             load[cell.host] += 1
+            if cell.host and (reign := tablet_reign(cell.host.pod.image)) < cell.reign:
+                text = f"a tablet cell of reign {cell.reign} was given to {cell.host.pod.name}, whose reign is {reign}"
+                self._cluster.ledger.violate(text)
 
     def _advance(self, cell: Cell, writable: bool) -> None:
         cluster = self._cluster
@@ -266,6 +271,7 @@ class Cells:
 
     def _come_up(self, cell: Cell) -> None:
         cell.timer, cell.up, cell.has_been_up = None, True, True
+        cell.reign = max(cell.reign, tablet_reign(cell.host.pod.image) if cell.host else 0)
         self._cluster.ledger.note(f"tablet cell {cell.node.id} is up")
 
     def _follow_tablets(self, bundle: Bundle) -> None:

@@ -33,13 +33,6 @@ def version(image: str) -> str:
     return f"{major}.{minor}.{patch}-local-ya~simulated{tablet_reign(image) % 100 or ''}"
 
 
-def container_output(image: str, command: list[str]) -> str:
-    """What the master binary prints for each of its informational flags in a shell command, in order."""
-    answers = {"compatibility-info": f'{{\n    "current_reign" = {reign(image)};\n}}\n', "version": version(image)}
-    flags = re.findall(r"ytserver-master['\"]?\s+--(compatibility-info|version)\b", " ".join(command))
-    return "".join(answers[flag].rstrip("\n") + "\n" for flag in flags)
-
-
 @lru_cache(maxsize=1024)
 def parse_config(text: str) -> dict[str, Any]:
     """Shared by all pods of a group, so it must not be changed."""
@@ -121,10 +114,14 @@ class Pod:
                 files = (await read_config_map(self.namespace, volume["configMap"]["name"]) or {}) | files
         return files
 
-    async def config(self, read_config_map: Reader) -> dict[str, Any]:
+    @property
+    def command(self) -> list[str]:
+        return [*self.container.get("command", []), *self.container.get("args", [])]
+
+    def config(self, files: dict[str, str]) -> dict[str, Any]:
         """The server's config: the file that its command names. Raises LookupError without one."""
-        command = " ".join([*self.container.get("command", []), *self.container.get("args", [])])
-        for name, text in (await self.files(read_config_map)).items():
+        command = " ".join(self.command)
+        for name, text in files.items():
             if name.endswith(".yson") and f"/{name}" in command:
                 return parse_config(text)
         raise LookupError("no mounted ConfigMap holds the file that the command names")
