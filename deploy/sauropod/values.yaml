@@ -12,6 +12,9 @@ replicas: 2
 # The namespaces to manage, each with a Role. When empty: all of them, with a ClusterRole.
 namespaces: []
 
+# Names this Kubernetes cluster where several share a Temporal namespace. It scopes the task queue and workflow ids.
+installation: ""
+
 crds:
   # Turn this off where the upstream operator's CRD is installed.
   ytsaurus: true
@@ -30,7 +33,7 @@ temporal:
   # host:port of the frontend. Required.
   address: ""
   namespace: default
-  # Each release that shares a Temporal namespace needs its own.
+  # Releases in one Kubernetes cluster that share a Temporal namespace each need their own.
   taskQueue: sauropod
   tls:
     # Any other setting of tls or apiKey turns it on too.

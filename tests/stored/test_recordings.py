@@ -1,4 +1,7 @@
-"""What earlier versions stored still opens whole: workflow histories, update records and revisions."""
+"""What earlier versions stored still serves: records and revisions open whole, and histories name known things.
+
+A history need not replay. One that cannot is replaced from its record, as tests/operator/test_unreplayable.py shows.
+"""
 
 import gzip
 import json
@@ -6,17 +9,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from temporalio import workflow
 from temporalio.client import WorkflowHistory
-from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
 
 from sauropod.activities.rendering import rendering_of
 from sauropod.activities.update.steps import ACTIONS
 from sauropod.model.manifests import contains
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
-from sauropod.worker.engine import RUNNER, WORKFLOWS
+from sauropod.worker.engine import WORKFLOWS
 
 FILES = sorted(Path(__file__).with_name("recordings").glob("*/*.json.gz"))
 
@@ -40,23 +40,16 @@ def test_this_version_has_recorded_every_workflow():
     assert types == {each.__name__ for each in WORKFLOWS}, "run `make record`"
 
 
-async def test_histories_replay(recording):
-    replayer = Replayer(workflows=WORKFLOWS, workflow_runner=RUNNER, data_converter=pydantic_data_converter)
-    for history in histories(recording):
-        assert (await replayer.replay_workflow(history)).replay_failure is None
-
-
-@workflow.defn(name="FullUpdate")
-class Changed:
-    @workflow.run
-    async def run(self, _: dict) -> None:
-        await workflow.sleep(1)
-
-
-async def test_changed_workflow_code_does_not_replay():
-    _, update = histories(load(next(path for path in FILES if path.name == "Full.json.gz")))
-    with pytest.raises(workflow.NondeterminismError):
-        await Replayer(workflows=[Changed], workflow_runner=UnsandboxedWorkflowRunner()).replay_workflow(update)
+def test_the_record_of_a_recorded_flow_names_its_workflow_and_steps_that_still_exist(recording):
+    _, history = histories(recording)
+    started = history.events[0].workflow_execution_started_event_attributes
+    assignment = json.loads(started.input.payloads[0].data)["update"]
+    (update,) = (
+        Update.model_validate(each) for each in recording["records"] if each["metadata"]["name"] == assignment["name"]
+    )
+    assert update.plan.flow.workflow == started.workflow_type.name
+    scheduled = {each.activity_task_scheduled_event_attributes.activity_type.name for each in history.events}
+    assert update.begun() | update.begun(undo=True) <= scheduled & ACTIONS.keys()
 
 
 def test_records_open_whole(recording):

@@ -30,6 +30,9 @@ class Options:
     yt_ca: str | None = None
     """PEM certificates to trust in a proxy, in place of the cluster's own `caRootBundle` or `caBundle`."""
     history_limit: int = 10
+    installation: str = ""
+    namespaces: tuple[str, ...] = ()
+    """Those that are managed; all when empty."""
 
 
 class Bell:

@@ -3,16 +3,18 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
+from datetime import timedelta
 from typing import Any
 
 import structlog
 from temporalio import activity
 from temporalio.client import Client
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.service import RPCError
 
 from sauropod.activities import outage
 from sauropod.activities.context import FAILURES, Context, cancel_all
+from sauropod.activities.provenance import is_own
 from sauropod.activities.reconcile.passes import reconcile
 from sauropod.activities.records import RecordGoneError
 from sauropod.activities.requests import deliver
@@ -26,18 +28,35 @@ from sauropod.model.wire import utcnow
 
 log = structlog.get_logger()
 _HEARTBEAT_SECONDS = 1
+_HANDBACKS = 10
+"""How often a task that is not this worker's goes back to the queue, where its own worker may take it."""
 
 
 def activities(context: Context, client: Client) -> list[Callable[..., Any]]:
+    async def require_own(cluster: ClusterRef, *workflow_ids: str, record: str | None = None) -> None:
+        """The id matters too: Temporal runs one workflow for each, so no second one can compete for the steps."""
+        info = activity.info()
+        if info.workflow_id not in workflow_ids or not await is_own(context, cluster, record):
+            raise ApplicationError(
+                "this workflow is for no resource or record of the worker's Kubernetes cluster. "
+                "If several clusters share the task queue, give each its own SAUROPOD_INSTALLATION",
+                type="ForeignTask",
+                non_retryable=info.attempt > _HANDBACKS,
+                next_retry_delay=timedelta(milliseconds=50),
+                category=ApplicationErrorCategory.BENIGN,
+            )
+
     @activity.defn(name=names.CONVERGE)
     async def converge(cluster: ClusterRef) -> Decision:
         async with _running(cluster=str(cluster)):
+            await require_own(cluster, cluster.workflow_id)
             await outage.withdraw(context, cluster)  # Temporal sent this, and Ready must not stand beside an outage
             return await reconcile(context, cluster)
 
     @activity.defn(name=names.REQUEST)
     async def request(request: ControlRequest) -> str:
         async with _running(cluster=str(request.cluster)):
+            await require_own(request.cluster, request.cluster.workflow_id, request.cluster.update_workflow_id)
             answer = await deliver(context.kube, request, await sender_of(client, request))
             log.info("control answered", control=request.control, route=request.route, answer=answer)
             return answer
@@ -46,6 +65,7 @@ def activities(context: Context, client: Client) -> list[Callable[..., Any]]:
         @activity.defn(name=name)
         async def run(ref: UpdateRef) -> Progress:
             async with _running(cluster=str(ref.cluster), plan=ref.plan_id), _reporter(client, ref) as report:
+                await require_own(ref.cluster, ref.cluster.update_workflow_id, record=ref.name)
                 try:
                     return Progress.of(await run_step(context, ref, name, report), utcnow())
                 except RecordGoneError:

@@ -14,6 +14,10 @@ from sauropod.model.wording import named
 
 DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "progress"
 RECONCILE = "Reconcile"
+UID_MEMO = "uid"
+"""The key of a workflow's memo that repeats `ClusterRef.uid`, for those who describe the workflow."""
+SIGNAL, CANCELLATION = "temporal-signal", "temporal-cancellation"
+"""The routes of the requests that come through Temporal."""
 CONVERGE, REQUEST, FINISH = "converge", "request", "finish"
 """The names of the activities. Each step of the runbook is one too."""
 SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep"
@@ -22,6 +26,10 @@ SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "Y
 class ClusterRef(Wire):
     namespace: str
     name: str
+    installation: str = ""
+    """Names the Kubernetes cluster, where several share a Temporal namespace."""
+    uid: str = ""
+    """That of the resource or record that a workflow was started for. No other Kubernetes cluster has it."""
     searchable: bool = False
     """Temporal knows our search attributes."""
 
@@ -30,7 +38,7 @@ class ClusterRef(Wire):
 
     @property
     def workflow_id(self) -> str:
-        return f"ytsaurus/{self}"
+        return f"{self.installation}/ytsaurus/{self}".removeprefix("/")
 
     @property
     def update_workflow_id(self) -> str:
@@ -47,6 +55,7 @@ class UpdateRef(Wire):
     @classmethod
     def of(cls, cluster: ClusterRef, update: Update) -> "UpdateRef":
         components = named(*(target.component for target in update.plan.targets))
+        cluster = cluster.model_copy(update={"uid": update.metadata["uid"]})
         return cls(
             cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components
         )

@@ -17,7 +17,7 @@ from sauropod.activities.reconcile.ownership import is_managed
 from sauropod.activities.reconcile.passes import differs
 from sauropod.model.manifests import dig
 from sauropod.model.status import is_unsettled
-from sauropod.worker.engine import Engine, TemporalError
+from sauropod.worker.engine import Engine, Standing, TemporalError
 from sauropod.worker.watcher import Known
 
 log = structlog.get_logger()
@@ -51,7 +51,7 @@ class Dispatcher:
                 self._due.discard(key)
                 try:
                     if await self._differs(known):
-                        await self.engine.wake(known.ref)
+                        await _wake(self.engine, known)
                         log.debug("drift detected", cluster=key, pending=[*map(str, known.pending)])
                 except (KubeError, TemporalError) as error:
                     log.warning("cluster not woken yet", cluster=key, error=str(error))
@@ -75,7 +75,7 @@ class Dispatcher:
                 return True  # in the workflow, the same fault is visible and retried
 
     async def keep(self, clusters: Mapping[str, Known]) -> None:
-        """Restarts workflows that were terminated or lost, and tells each cluster's status if Temporal is away."""
+        """Replaces workflows that are lost or cannot go on, and tells each cluster's status if Temporal is away."""
         registered_at = 0.0
         while True:
             if engine := self.engine:
@@ -101,9 +101,22 @@ class Dispatcher:
 
     async def _revive(self, engine: Engine, known: Known) -> None:
         is_busy = known.resource and known.is_ours and (_is_behind(known) or is_unsettled(known.resource))
-        workflow_id = known.ref.update_workflow_id if known.locks else known.ref.workflow_id
-        if (known.locks or is_busy) and not await engine.is_running(workflow_id):
-            await engine.wake(known.ref)
+        if not (known.locks or is_busy or known.was_woken):
+            return
+        ids = [known.ref.workflow_id, *([known.ref.update_workflow_id] if known.locks else [])]
+        known.was_woken = False
+        try:
+            standings = {await engine.inspect(each, known.uids) for each in ids}
+            if Standing.FOREIGN in standings:
+                advice = "if another Kubernetes cluster shares this Temporal namespace, set SAUROPOD_INSTALLATION"
+                log.warning("waiting for another's workflow of the same id", cluster=str(known.ref), advice=advice)
+            if Standing.LOST in standings or (Standing.COMPLETED in standings and (known.locks or is_busy)):
+                await _wake(engine, known)
+            known.was_woken |= standings != {Standing.COMPLETED}
+        except TemporalError as error:
+            # One busy workflow is no outage: `keep` finds those by its own check.
+            log.warning("workflows not checked", cluster=str(known.ref), error=str(error))
+            known.was_woken = True
 
     async def _report_outage(self, known: Known) -> None:
         resource = known.resource
@@ -115,6 +128,12 @@ class Dispatcher:
                 await outage.withdraw(self._context, known.ref)
         elif not outage.is_shown(resource):
             await outage.announce(self._context, known.ref, self.outage)
+
+
+async def _wake(engine: Engine, known: Known) -> None:
+    if known.uids:  # else it has been deleted meanwhile
+        await engine.wake(known.ref, known.uids[0])
+        known.was_woken = True
 
 
 def _is_behind(known: Known) -> bool:

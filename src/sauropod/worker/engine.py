@@ -1,13 +1,17 @@
 """The worker's side of Temporal: connecting, waking a cluster's workflow, and running workflows and activities."""
 
+import contextlib
 import os
-from datetime import timedelta
+from collections.abc import Collection
+from datetime import UTC, timedelta
+from enum import Enum, auto
 from typing import Self
 
+import structlog
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest, ListSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime
@@ -19,17 +23,32 @@ from sauropod.activities.context import Context
 from sauropod.activities.temporal import activities
 from sauropod.model import progress as names
 from sauropod.model.progress import ClusterRef
+from sauropod.model.wire import utcnow
 from sauropod.worker.transport import plainly
-from sauropod.workflows.controls import TASK_TIMEOUT
+from sauropod.workflows.controls import MAX_EVENTS, TASK_TIMEOUT
 from sauropod.workflows.flows import FullUpdate, MasterUpdate, StatelessUpdate, TabletNodesUpdate
 from sauropod.workflows.reconcile import Reconcile
 
+log = structlog.get_logger()
 WORKFLOWS = (Reconcile, FullUpdate, MasterUpdate, TabletNodesUpdate, StatelessUpdate)
 RUNNER = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("sauropod.model"))
 _ATTRIBUTES = (names.SEARCH_CLUSTER, names.SEARCH_FLOW, names.SEARCH_STEP)
 _TIMEOUT = timedelta(seconds=4)
 _SLOTS = 1000
 """A waiting step holds a slot, so there must be one for every cluster."""
+_TASK_ATTEMPTS = 3
+_UNSERVED = timedelta(seconds=10)
+
+
+class Standing(Enum):
+    """What holds a workflow id of ours."""
+
+    RUNNING = auto()
+    COMPLETED = auto()
+    LOST = auto()
+    """Nothing does: the workflow is absent, failed or was ended."""
+    FOREIGN = auto()
+    """A running workflow for another object of the same name, perhaps in another Kubernetes cluster."""
 
 
 class TemporalError(Exception):
@@ -80,11 +99,12 @@ class Engine:
         except RPCError:
             self.searchable = False
 
-    async def wake(self, cluster: ClusterRef) -> None:
+    async def wake(self, cluster: ClusterRef, uid: str) -> None:
         try:
             await self.client.start_workflow(
                 Reconcile.run,
-                cluster.model_copy(update={"searchable": self.searchable}),
+                args=[cluster.model_copy(update={"searchable": self.searchable, "uid": uid}), []],
+                memo={names.UID_MEMO: uid},
                 id=cluster.workflow_id,
                 task_queue=self.task_queue,
                 task_timeout=TASK_TIMEOUT,
@@ -93,16 +113,50 @@ class Engine:
                 rpc_timeout=_TIMEOUT,
             )
         except RPCError as error:
+            if error.status == RPCStatusCode.INVALID_ARGUMENT and "limit for signal" in error.message:
+                await self._end(cluster.workflow_id, None, "it takes no more signals")
             raise TemporalError(error) from None
 
-    async def is_running(self, workflow_id: str) -> bool:
+    async def inspect(self, workflow_id: str, uids: Collection[str]) -> Standing:
+        """Says what holds the id. A workflow there that cannot do our work is ended, so that it can be replaced."""
         try:
             described = await self.client.get_workflow_handle(workflow_id).describe(rpc_timeout=_TIMEOUT)
         except RPCError as error:
             if error.status != RPCStatusCode.NOT_FOUND:
                 raise TemporalError(error) from None
-            return False
-        return described.status == WorkflowExecutionStatus.RUNNING
+            return Standing.LOST
+        memo = described.raw_info.memo.fields.get(names.UID_MEMO)
+        uid = memo.data.decode(errors="replace").strip('"') if memo else None
+        if described.status != WorkflowExecutionStatus.RUNNING:
+            is_done = uid in uids and described.status == WorkflowExecutionStatus.COMPLETED
+            return Standing.COMPLETED if is_done else Standing.LOST
+        if uid and uid not in uids:
+            return Standing.FOREIGN
+        if fault := self._fault(described, is_marked=bool(uid)):
+            await self._end(workflow_id, described.run_id, fault)
+            return Standing.LOST
+        return Standing.RUNNING if uid else Standing.FOREIGN
+
+    def _fault(self, described: WorkflowExecutionDescription, *, is_marked: bool) -> str | None:
+        raw, is_on_our_queue = described.raw_description, described.task_queue == self.task_queue
+        task = raw.pending_workflow_task
+        if is_on_our_queue and not is_marked:
+            return "it was started by hand, or by an earlier release"
+        if not is_on_our_queue and is_marked:
+            return "it is on a task queue that this worker does not poll"
+        if task.attempt >= _TASK_ATTEMPTS:
+            return "its workflow tasks keep failing"
+        if not is_on_our_queue and task.attempt and utcnow() - task.scheduled_time.ToDatetime(UTC) > _UNSERVED:
+            return "no worker polls its task queue"
+        if is_marked and described.history_length > MAX_EVENTS * 3 // 2:
+            return "signals come faster than it can start a new history"
+        return None
+
+    async def _end(self, workflow_id: str, run_id: str | None, fault: str) -> None:
+        log.warning("replacing a workflow", workflow=workflow_id, reason=fault)
+        with contextlib.suppress(RPCError):  # another worker may have been first; otherwise the next look tries again
+            handle = self.client.get_workflow_handle(workflow_id, run_id=run_id)
+            await handle.terminate(reason=f"Sauropod replaces it: {fault}", rpc_timeout=_TIMEOUT)
 
     def worker(self, context: Context) -> Worker:
         return Worker(
@@ -111,6 +165,8 @@ class Engine:
             workflows=WORKFLOWS,
             activities=activities(context, self.client),
             workflow_runner=RUNNER,
+            # A workflow that raises, or whose history cannot be replayed, ends. Its successor resumes from the record.
+            workflow_failure_exception_types=[Exception],
             max_concurrent_activities=_SLOTS,
             max_cached_workflows=200,
             # Each open poll of a frozen worker swallows a task for a whole timeout, so there are few.

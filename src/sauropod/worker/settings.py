@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sauropod.activities.context import Options
@@ -17,6 +17,11 @@ class Settings(BaseSettings):
 
     namespaces: str = Field("", description="Namespaces to watch, separated by commas; all when empty.")
     task_queue: str = Field("sauropod", description="Temporal's task queue.")
+    installation: str = Field(
+        "",
+        pattern=r"^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$",
+        description="Names this Kubernetes cluster among those that share a Temporal namespace.",
+    )
     cluster_domain: str = Field("cluster.local", description="The Kubernetes cluster's DNS domain.")
     yt_proxy: str | None = Field(None, description="Overrides the proxy's URL; may hold {namespace} and {name}.")
     yt_ca_file: Path | None = Field(None, description="Certificates to trust in proxies, in place of the spec's.")
@@ -25,6 +30,11 @@ class Settings(BaseSettings):
     health_port: int = Field(0, ge=0, le=65535, description="Their port; 0 takes a free one, which is logged.")
     log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="The least that is logged.")
     log_format: Literal["json", "text"] = Field("json", description="How log lines are written.")
+
+    @model_validator(mode="after")
+    def _scope_task_queue(self) -> Self:
+        self.task_queue = f"{self.installation}/{self.task_queue}" if self.installation else self.task_queue
+        return self
 
     @classmethod
     def load(cls) -> Self:
@@ -42,4 +52,5 @@ class Settings(BaseSettings):
 
     def options(self) -> Options:
         ca = self.yt_ca_file.read_text(encoding="utf-8-sig") if self.yt_ca_file else None
-        return Options(self.cluster_domain, self.yt_proxy, ca, self.history_limit)
+        namespaces = tuple(filter(None, self.scopes))
+        return Options(self.cluster_domain, self.yt_proxy, ca, self.history_limit, self.installation, namespaces)

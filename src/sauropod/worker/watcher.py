@@ -34,11 +34,18 @@ class Known:
     resource: Manifest | None = None
     """Its metadata and status, and of its spec only what the watcher needs."""
     pending: list[Pending] = field(default_factory=list)
-    locks: set[str] = field(default_factory=set)
-    """The names of its unfinished updates."""
+    locks: dict[str, str] = field(default_factory=dict)
+    """The name and uid of each of its unfinished updates."""
+    was_woken: bool = False
+    """`Reconcile` has been told to look at it, and has not been seen to complete since."""
     last_update: Manifest | None = None
     expected: dict[str, int] = field(default_factory=dict)
     """How many vital pods its spec asks for."""
+
+    @property
+    def uids(self) -> list[str]:
+        """Those that its workflows may have been started for, the resource's first."""
+        return [*([self.resource["metadata"]["uid"]] if self.resource else []), *self.locks.values()]
 
     @property
     def is_ours(self) -> bool:
@@ -115,7 +122,8 @@ class Watcher:
         if kind == "Pod" and cluster:
             self._note_server(f"{namespace}/{cluster}", name, Server.of(manifest) if manifest else None)
         if kind in CONTROL_KINDS and cluster:
-            known = self._remember(kind, ClusterRef(namespace=namespace, name=cluster), name, manifest)
+            ref = ClusterRef(namespace=namespace, name=cluster, installation=self._context.options.installation)
+            known = self._remember(kind, ref, name, manifest)
             self._tell(known, old, new, control=True)
         elif cluster and (owner := self.clusters.get(f"{namespace}/{cluster}")) and owner.is_ours:
             self._tell(owner, old, new, control=False)
@@ -143,8 +151,9 @@ class Watcher:
     def _remember(self, kind: str, ref: ClusterRef, name: str, manifest: Manifest | None) -> Known:
         known = self._by_namespace[ref.namespace][ref.name] = self.clusters.setdefault(str(ref), Known(ref))
         if kind == UPDATE:
-            is_locked = marks.JOURNAL_FINALIZER in dig(manifest, "metadata", "finalizers", default=())
-            (known.locks.add if is_locked else known.locks.discard)(name)
+            known.locks.pop(name, None)
+            if manifest and marks.JOURNAL_FINALIZER in manifest["metadata"].get("finalizers", ()):
+                known.locks[name] = manifest["metadata"]["uid"]
             if manifest and _sequence(manifest) >= _sequence(known.last_update):
                 known.last_update = {
                     "spec": manifest["spec"],
