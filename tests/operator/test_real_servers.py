@@ -111,6 +111,23 @@ def test_a_master_that_the_health_check_spares_is_spared_by_the_snapshots(cluste
     cluster.assert_serves(specs.NEW, cluster.first_cells)
 
 
+def test_secondary_cells_are_updated_although_no_token_works_under_read_only(cluster, running):
+    cells = {
+        "primaryMasters": specs.masters(roles=["cypress_node_host", "transaction_coordinator", "chunk_host"]),
+        "secondaryMasters": [specs.masters(cellTag=2)],
+    }
+    running(specs.small(**cells), annotations={"sauropod.dev/hold-after-snapshots": "true"})
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for(lambda: cluster.record()["status"].get("phase") == "Paused")
+    snapshots = cluster.record()["status"]["journal"]["snapshots"]
+    assert [each["locations"] for each in snapshots] == [["ms-0:/yt/data/snapshots"], ["ms-2-0:/yt/data/snapshots"]]
+    assert [each["snapshotId"] for each in snapshots] == [cell["snapshot_id"] for cell in cluster.report()["masters"]]
+    cluster.yt("master_exit_read_only")  # so the snapshots are no longer the masters' state
+    cluster.ask(paused=False)
+    assert outcome(cluster) == "Succeeded"
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
+
+
 def test_a_proxy_goes_only_once_its_ban_has_taken_it_out_of_discovery(cluster, running):
     def proxies(**fields):
         return {kind: [{"instanceCount": 2, "role": "default", **fields}] for kind in ("httpProxies", "rpcProxies")}

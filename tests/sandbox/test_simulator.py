@@ -140,9 +140,12 @@ def test_reads_of_a_read_only_multicell_cluster_must_suppress_syncs():
     with Standalone(secondary=True) as cluster:
         assert len(cluster.create().execute("build_master_snapshots", **READ_ONLY)) == 2
         with refused(616):
-            cluster.client().list("//sys/secondary_masters/2")
-        flags = {"suppress_upstream_sync": True, "suppress_transaction_coordinator_sync": True}
-        assert cluster.execute("list", path="//sys/secondary_masters/2", **flags) == {"value": [address("ms-2-0")]}
+            cluster.native().list("//sys/secondary_masters/2")
+        read = {"path": "//sys/secondary_masters/2", "suppress_upstream_sync": True}
+        read["suppress_transaction_coordinator_sync"] = True
+        assert cluster.execute("list", cluster.native(), **read) == {"value": [address("ms-2-0")]}
+        with pytest.raises(Exception, match="token authentication failed"):  # a proxy's lookup of the token does not
+            cluster.execute("list", **read)
 
 
 def test_a_lost_reply_is_replayed_for_the_same_mutation_id(cluster):

@@ -1,5 +1,9 @@
 """Makes the masters read-only, and verifies that their peers hold the snapshots."""
 
+import math
+import secrets
+import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from sauropod.activities.assessment import PRIMARY_MASTERS
@@ -7,14 +11,20 @@ from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import hydra
 from sauropod.activities.update.attempt import Attempt, Probe
 from sauropod.activities.update.cells import await_cells_removed
+from sauropod.activities.update.job_runs import job_run
 from sauropod.activities.yt import SNAPSHOT_FAILED, YtFailure
 from sauropod.model import controls
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.components import locations_of
 from sauropod.model.plan import TABLET_NODE
+from sauropod.model.rendered import TaskName
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.model.update import Snapshot
+from sauropod.model.wire import utcnow
 from sauropod.render.names import cell_id
+
+_REPORT_GOOD_FOR = 10
+"""Seconds. After that, the masters are asked again."""
 
 
 @dataclass(frozen=True)
@@ -39,21 +49,30 @@ class _Copies:
 async def build_snapshots(attempt: Attempt) -> None:
     """Ends once the journal names a read-only snapshot that every cell's peers hold, and that is still their state."""
     spec = await _running_spec(attempt)
-    await attempt.until(_through_proxy(attempt, spec))
+    await attempt.until(_by_job(attempt, spec) if _is_multicell(spec) else _through_proxy(attempt, spec))
 
 
 async def recheck(attempt: Attempt) -> Blocker | None:
     """A pause, or a dead worker, may have lasted for days. So what protects the cluster is checked as its pods go."""
     plan, built = attempt.plan, attempt.update.record_of("build_snapshots")
-    if plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
+    if built and built.finished_at and _is_multicell(await _running_spec(attempt)):
+        # The Job's report covers the tablet cells too.
+        is_fresh = not plan.holds and (utcnow() - built.finished_at).total_seconds() < _REPORT_GOOD_FOR
+        if not is_fresh:
+            await build_snapshots(attempt)
+    elif plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
         return blocker
-    if built:
+    elif built:
         await build_snapshots(attempt)
     return None
 
 
 async def _running_spec(attempt: Attempt) -> YtsaurusSpec:
     return inputs_of(await attempt.applied(PRIMARY_MASTERS)).spec
+
+
+def _is_multicell(spec: YtsaurusSpec) -> bool:
+    return any(cell.instance_count for cell in spec.secondary_masters)
 
 
 def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
@@ -90,6 +109,49 @@ def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
         return shortfall if shortfall and ids == earlier else building
 
     return built
+
+
+def _by_job(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
+    """For several cells. A proxy's token lookup then needs a sync between them, which read-only masters refuse.
+
+    The Job uses the native driver, and leaves a report as its termination message: see build-snapshots.sh.
+    """
+    cells = [cell for cell in (spec.primary_masters, *spec.secondary_masters) if cell.instance_count]
+    occasion, looked_at = "", -math.inf
+
+    async def built() -> Blocker | None:
+        nonlocal occasion, looked_at
+        if time.monotonic() - looked_at > _REPORT_GOOD_FOR:
+            occasion = secrets.token_hex(4)
+        run = job_run(attempt.update, await attempt.applied(PRIMARY_MASTERS), TaskName.BUILD_SNAPSHOTS, occasion)
+        try:
+            blocker = await run.advance(attempt.writer, utcnow())
+            text = None if blocker else await run.termination_message(attempt.writer)
+        finally:
+            looked_at = time.monotonic()
+        if blocker:
+            return blocker
+        if not text:
+            looked_at = -math.inf
+            return Blocker(reason="SnapshotFailed", message="the snapshots' Job has left no report", failing=True)
+        report = _parse_report(text)
+        if attempt.plan.stops(TABLET_NODE) and (left := report["tablet_cells"].get("count")) != 0:
+            message = f"{left or 'some'} tablet cells were created after the others had been removed"
+            return Blocker(reason="CellsRemain", message=message, failing=True)
+        peers = [report[str(cell.cell_tag)] for cell in cells]
+        newest = [max((held for held in each.values() if held is not None), default=-1) for each in peers]
+        return await _accept(attempt, list(map(_Copies, cells, newest, peers)))
+
+    return built
+
+
+def _parse_report(text: str) -> defaultdict[str, dict[str, int | None]]:
+    """Each line is a subject, then pairs such as `ms-0=17`, or `ms-1=` where there is no number."""
+    report: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
+    for subject, *pairs in filter(None, map(str.split, text.splitlines())):
+        for name, _, number in (pair.partition("=") for pair in pairs):
+            report[subject][name] = int(number) if number.isdigit() else None
+    return report
 
 
 async def _accept(attempt: Attempt, cells: list[_Copies]) -> Blocker | None:

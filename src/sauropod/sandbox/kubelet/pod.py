@@ -136,20 +136,29 @@ class Pod:
         await self._report(build(partial(state_of, "ImagePullBackOff")))
 
     async def _serve(self) -> None:
-        simulator = self._world.simulator
-        crashing = next((container for container in self._containers if "crash" in tag_of(container)), None)
+        simulator, (server, *sidecars) = self._world.simulator, self._containers
 
         async def start() -> str | None:
-            if crashing:
-                return f"the server of {crashing['image']} crashed at start"
+            if "crash" in tag_of(server):
+                return f"the server of {server['image']} crashed at start"
             return await simulator.pod_started(self.obj)
 
-        await self._restart_until_success(start, crashing or self._containers[0])
+        await self._restart_until_success(start, server)
         state, reported = running(now()), None
+        # The server runs beside a sidecar that crashes, although the pod never gets ready.
+        if crashing := next((each for each in sidecars if "crash" in tag_of(each)), None):
+            failure = self._exit(crashing, now(), f"{crashing['image']} crashed at start", 1)
+            self._status.last_failure, self._status.restarts = (crashing["name"], failure), 2
+
+        def state_of(container: Object) -> Object:
+            return (
+                waiting("CrashLoopBackOff", "back-off restarting failed container") if container is crashing else state
+            )
+
         while True:
             changed = self._world.readiness_changed.next(self._namespace)
             if (ready := simulator.pod_ready(self.obj)) != reported:
-                await self._report(self._status.build("Running", lambda _: state, ready))
+                await self._report(self._status.build("Running", state_of, ready))
                 reported = ready
             await changed.wait()
 
@@ -168,7 +177,8 @@ class Pod:
         elif (failure := await run_job()) is not None:
             await self._report(self._status.build("Failed", lambda each: self._exit(each, since, failure, 1)))
             return
-        await self._report(self._status.build("Succeeded", lambda _: terminated(since)))
+        message = simulator.termination_message(self.obj)
+        await self._report(self._status.build("Succeeded", lambda _: terminated(since, message)))
 
     async def _run_commands(self, since: str) -> None:
         states = {}

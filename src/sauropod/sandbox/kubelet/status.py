@@ -70,6 +70,9 @@ class PodStatus:
         initialized: bool,
     ) -> Object:
         unready = "PodCompleted" if phase == "Succeeded" else "ContainersNotReady"
+        states = [(each, state_of(each)) for each in self.spec["containers"]]
+        containers = [self._container(each, state, ready and "running" in state) for each, state in states]
+        ready = all(each["ready"] for each in containers)
         return {
             "phase": phase,
             "podIP": self.address,
@@ -84,7 +87,7 @@ class PodStatus:
             "initContainerStatuses": [
                 self._container(each, init_state_of(each), initialized) for each in self.spec.get("initContainers", [])
             ],
-            "containerStatuses": [self._container(each, state_of(each), ready) for each in self.spec["containers"]],
+            "containerStatuses": containers,
         }
 
     def _container(self, container: Object, state: Object, ready: bool) -> Object:

@@ -109,6 +109,12 @@ class Simulator:
             return None
         return await Job(self._cluster(job.namespace, job.cluster), job, self._read_secret, self._read_config_map).run()
 
+    def termination_message(self, pod: dict[str, Any]) -> str:
+        """What an init Job's pod that has succeeded leaves there."""
+        job = Pod(pod)
+        is_snapshot = job.reason == "WaitingForSnapshots"
+        return self._cluster(job.namespace, job.cluster).masters.snapshot_report() if is_snapshot else ""
+
     def forget(self, namespace: str, name: str | None = None) -> None:
         """Drops a cluster, or all those of a namespace."""
         for key in [key for key in self._clusters if key[0] == namespace and name in (None, key[1])]:

@@ -103,6 +103,10 @@ class Api:
 
     @staticmethod
     def _authenticate(cluster: Cluster, request: web.Request) -> str:
+        # The lookup is a read that syncs with the other cells. Nothing promises that this proxy has it cached.
+        if cluster.masters.read_only and len(cluster.masters.cells) > 1:
+            cause = YtError(Code.READ_ONLY, "Read-only mode is active")
+            raise YtError(Code.UNAVAILABLE, "Cypress token authentication failed", cause, status=503)
         user = cluster.security.owner(sha256(_token(request)))
         if user is None:
             raise _unauthenticated("The token is missing or unknown")
