@@ -6,6 +6,8 @@ from datetime import datetime
 from enum import Enum, auto
 
 from sauropod.activities import job_pods
+from sauropod.activities.context import failure_blocker
+from sauropod.activities.kube import KubeError
 from sauropod.activities.objects import Writer, owned
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, has_condition, is_owned_by, job_blocker
@@ -67,7 +69,10 @@ class JobRun:
         job, pods = await read_job(writer, self.task.job)
         move, blocker = self.next_move(job, pods, now)
         if move in (Move.START, Move.REPLACE):
-            await self.start(writer, job, pods)
+            try:
+                await self.start(writer, job, pods)
+            except KubeError as error:
+                return failure_blocker(error, self.component)
         elif move is Move.DONE:
             await job_pods.release(writer, self.task.job)
         return blocker

@@ -76,6 +76,11 @@ class Plan(Wire):
         """The targets that have drifted."""
         return [target for target in self.targets if not target.unchanged]
 
+    @property
+    def restarts(self) -> list[Target]:
+        """The targets whose pods are replaced, as opposed to stopped."""
+        return self.having(Strategy.BULK, Strategy.ROLLING, Strategy.ON_DELETE)
+
     def having(self, *strategies: Strategy) -> list[Target]:
         return [target for target in self.targets if target.strategy in strategies]
 

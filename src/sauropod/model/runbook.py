@@ -90,8 +90,8 @@ _GATE, _BOLD = Role.GATE, Role.BOLD
 # fmt: off
 RUNBOOK = (
     Step("await_approval", "Wait for approval", None, _all_if(lambda plan: plan.needs_approval), math.inf, _GATE),
-    Step("preflight", "Pull images and try the change", "WaitingForImageHeater", _each_if(lambda t: t.strategy is not Strategy.REMOVE), HOUR, _GATE),  # noqa: E501
-    Step("await_window", "Wait for the maintenance window", None, _all_if(lambda plan: plan.window), 35 * DAY, _GATE),
+    Step("preflight", "Pull images and try the change", "WaitingForImageHeater", lambda plan: plan.restarts, HOUR, _GATE),  # noqa: E501
+    Step("await_window", "Wait for the maintenance window", None, _all_if(lambda plan: plan.window or plan.earlier_window), 35 * DAY, _GATE),  # noqa: E501
     Step("check_health", "Check health", "PossibilityCheck", _CHECKED, HOUR, _GATE),
     Step("expand_claims", "Expand volume claims", None, _GROWN),
     Step("real_chunk_locations", "Check chunk locations", "WaitingForImaginaryChunksAbsence", lambda plan: plan.touches(MASTER, DATA_NODE)),  # noqa: E501

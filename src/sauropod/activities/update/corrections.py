@@ -5,11 +5,14 @@ import time
 
 from sauropod.activities.assessment import PRIMARY_MASTERS, Assessment
 from sauropod.activities.context import concurrently
+from sauropod.activities.kube import KubeError
 from sauropod.activities.update import pods, preflight
 from sauropod.activities.update.attempt import Attempt, RestartError
+from sauropod.activities.update.preflight import admission
 from sauropod.model import controls, deadlines, reigns
 from sauropod.model.blocker import Blocker, diagnosed, is_ready, workload_blocker, worst
-from sauropod.model.plan import MASTER, STORAGE, TABLET_NODE, Strategy, Target
+from sauropod.model.manifests import dig
+from sauropod.model.plan import MASTER, STORAGE, TABLET_NODE, Target
 from sauropod.model.rendered import Component
 from sauropod.model.revision import Revision
 from sauropod.model.update import Outcome, Update
@@ -23,6 +26,7 @@ class Corrector:
         self._attempt = attempt
         self._diagnosed_at, self._corrected_at = time.monotonic(), 0.0
         self._cause: Blocker | None = None
+        self._refusal: Blocker | None = None
         self._objections: dict[str | None, Blocker] = {}
 
     async def resume(self) -> None:
@@ -40,6 +44,8 @@ class Corrector:
                 finally:
                     self._diagnosed_at = time.monotonic()
             blocker = self._cause or blocker
+        elif blocker.reason == "PodsNotReady":
+            blocker = await self._pod_refusal(blocker) or blocker
         if (objection := self._objections.get(blocker.component)) is None:
             return blocker
         message = f"{blocker.message}. The corrected spec of {blocker.component} {objection.message}"
@@ -52,6 +58,23 @@ class Corrector:
             self._corrected_at = time.monotonic()
             objection = await _correct(self._attempt, blocker)
             self._objections = {blocker.component: objection} if objection else {}
+
+    async def _pod_refusal(self, short: Blocker) -> Blocker | None:
+        """A quota or a policy that refuses a workload's pods leaves no pod to say so. A dry run tells."""
+        if time.monotonic() - self._diagnosed_at > _LOOK_EVERY:
+            attempt, self._diagnosed_at, self._refusal = self._attempt, time.monotonic(), None
+            target = next(each for each in attempt.plan.targets if each.component == short.component)
+            live = await attempt.writer.read(await pods.workload_for(attempt, target))
+            if live and dig(live, "status", "replicas", default=0) < live["spec"]["replicas"]:
+                try:
+                    await attempt.kube.rehearsing().create(admission.pod_of(live, attempt.resource))
+                except KubeError as error:
+                    if not (error.retryable or admission.is_unauthorized(error)):
+                        message = f"Kubernetes refuses the pods of {target.component}: {error}"
+                        self._refusal = Blocker(
+                            reason="PodsRefused", message=message, component=target.component, failing=True
+                        )
+        return self._refusal if self._refusal and self._refusal.component == short.component else None
 
     async def _failure_of(self, target: Target) -> Blocker | None:
         attempt, key = self._attempt, target.component
@@ -78,14 +101,15 @@ def _restarted_storage(update: Update) -> list[Target]:
 async def _correct(attempt: Attempt, blocker: Blocker) -> Blocker | None:
     """Gives what keeps a correction from being made, if there is one to make."""
     update = attempt.update
-    stuck = (t for t in update.plan.targets if t.component == blocker.component and t.strategy is not Strategy.REMOVE)
-    if (target := next(stuck, None)) is None or (assessment := await attempt.assess()) is None:
+    if (target := next((each for each in update.plan.restarts if each.component == blocker.component), None)) is None:
         return None
+    if (assessment := await attempt.assess()) is None:
+        return Blocker(reason="Refused", message="is not applied: the spec is refused, and `sauropod plan` says why")
     await _ask_for_fewer(attempt, target, assessment.desired.components.get(target.component))
     wanted = assessment.desired.revisions.get(target.component)
     if wanted is None or wanted.name in (update.revision_for(target), update.undoing and target.revision):
         return None
-    if deadlines.may_roll_back(update, blocker):
+    if deadlines.may_roll_back(update, blocker) and not target.unchanged:
         await attempt.turn_back(Outcome.ROLLED_BACK, f"the spec was corrected while it was stuck: {blocker}")
     if objection := await _objection(attempt, assessment, target, wanted):
         return objection
@@ -139,7 +163,9 @@ async def _preflight(attempt: Attempt, assessment: Assessment, target: Target, w
 
 async def _danger(attempt: Attempt, assessment: Assessment, target: Target, wanted: Revision) -> str | None:
     masters = assessment.drifts.get(PRIMARY_MASTERS)
-    if not await _may_restart(attempt, target):
+    # Masters that are starting have their snapshot behind them, so another pod on the same image is harmless.
+    is_starting = attempt.step == "create_masters" and wanted.image == (await attempt.heading(target)).image
+    if not (is_starting and target.type == MASTER) and not await _may_restart(attempt, target):
         return "masters restart only from a snapshot, and tablet nodes not while they may hold cells"
     follows_masters = masters and masters.desired.image == wanted.image
     if masters and follows_masters and reigns.mismatch(masters.live_image, wanted.image, attempt.journal.images):

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable, Sequence
 
 from sauropod.activities import claims, logs
-from sauropod.activities.context import concurrently
+from sauropod.activities.context import concurrently, failure_blocker
+from sauropod.activities.kube import KubeError
 from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import snapshots
@@ -106,7 +107,10 @@ async def write(attempt: Attempt, targets: Sequence[Target], *, on_delete: bool 
         names = {target.previous, target.revision, applied[target.component]} - {heading.name}
         others = await concurrently(map(attempt.revisions.load, sorted(names)))
         replicas = attempt.journal.replicas[target.component]
-        return await attempt.writer.write_revision(heading, others, replicas, on_delete=on_delete)
+        try:
+            return await attempt.writer.write_revision(heading, others, replicas, on_delete=on_delete)
+        except KubeError as error:
+            return failure_blocker(error, target.component)  # so that a corrected spec of that component frees it
 
     async def written() -> Blocker | None:
         if blocker := worst(await concurrently(map(write_one, targets))):
