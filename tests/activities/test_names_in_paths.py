@@ -6,6 +6,7 @@ import yaml
 from sauropod.activities.cypress.patches import apply_patch_set
 from sauropod.activities.cypress.setup import SETUPS, prepare_log_delivery
 from sauropod.activities.update.hydra import read_cells
+from sauropod.activities.yt import YtFailure
 from sauropod.model.admission import check_spec
 from sauropod.model.problems import SpecError
 from sauropod.render.patches import PATCH_FILE, patch_config_map, replace
@@ -76,3 +77,15 @@ async def test_a_master_with_an_ipv6_host_address_is_read():
     async with serving(given) as cluster:
         (cell,) = await read_cells(cluster.client(), given.spec)
         assert [(peer.address, peer.is_active) for peer in cell.peers] == [("[::1]:9010", True)]
+
+
+async def test_the_simulator_reads_paths_as_the_server_does():
+    async with serving(inputs()) as cluster:
+        root = cluster.root
+        await root.set(r"//tmp/\\\/\@\&\*\[\{\x41]}é", 1)
+        assert await root.list("//tmp") == ["\\/@&*[{A]}é"]
+        for path in ("a@b", "a*", "a[0]", "a{b}", r"a\q", r"a\x4", "a\\", "a&b", "a/", "/a", "@a/@b", "@/a"):
+            with pytest.raises(YtFailure, match="Malformed YPath"):
+                await root.set(f"//tmp/{path}", 1, recursive=True)
+        with pytest.raises(YtFailure, match="no child or attribute"):
+            await root.set("//tmp/@a/b", 1, recursive=True)

@@ -6,6 +6,7 @@ from typing import Any
 from sauropod.activities.chunks import pod_of
 from sauropod.activities.context import concurrently
 from sauropod.activities.yt import Yt, YtFailure
+from sauropod.model import ypath
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.render.names import cell_id
 
@@ -88,7 +89,7 @@ async def read_cells(yt: Yt, spec: YtsaurusSpec) -> list[Cell]:
 
 async def _read_cell(yt: Yt, spec: MastersSpec, path: str) -> Cell:
     async def read(address: str, attributes: dict[str, Any]) -> Peer:
-        orchid, pod = f"{path}/{address}/orchid", pod_of(address)
+        orchid, pod = f"{path}/{ypath.escape(address)}/orchid", pod_of(address)
         try:
             hydra = await yt.get(f"{orchid}/monitoring/hydra", sync=False)
             if spec.host_addresses:

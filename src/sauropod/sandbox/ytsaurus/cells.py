@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.pods import tablet_reign
+from sauropod.sandbox.ytsaurus.ypath import literal
 
 if TYPE_CHECKING:
     from sauropod.sandbox.ytsaurus.cluster import Cluster
@@ -98,7 +99,9 @@ class Cells:
         options = {"peer_count": 1, "changelog_account": "sys", "snapshot_account": "sys"}
         node = Node("tablet_cell_bundle", {"node_tag_filter": "", "dynamic_options": {}, **attributes})
         node.attributes["options"] = options | attributes.get("options", {})
-        existing = self._tree.create(f"//sys/tablet_cell_bundles/{name}", node, ignore_existing=ignore_existing)
+        existing = self._tree.create(
+            f"//sys/tablet_cell_bundles/{literal(name)}", node, ignore_existing=ignore_existing
+        )
         if existing is not node:
             return existing
         bundle = self.bundles[name] = Bundle(name, node)

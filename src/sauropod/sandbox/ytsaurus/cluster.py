@@ -37,6 +37,7 @@ class Cluster:
         self.jobs: list[dict[str, Any]] = []
         self.migrating: list[str] = []
         self.writes = 0
+        self.write_log: list[dict[str, Any]] = []
         self.replies: dict[str, tuple[float, Any]] = {}  # By mutation id, oldest first.
         self._on_readiness = on_readiness
         self._readiness_changed = False
@@ -134,6 +135,7 @@ class Cluster:
             "operations": self.operations.state,
             "jobs": [dict(job) for job in self.jobs],
             "writes": self.writes,
+            "write_log": self.write_log,
             "pending_faults": len(self.conditions.faults),
             "downtime_intervals": self.ledger.outages,
             "timeline": [list(entry) for entry in self.ledger.timeline],

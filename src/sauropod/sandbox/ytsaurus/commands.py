@@ -104,6 +104,10 @@ async def execute(spec: Command, call: Call) -> Any:
         outcome = cluster.replies[mutation_id][1]
     else:
         outcome = await _attempt(spec, call)
+        if cluster.conditions.record_writes and spec.kind in ("mutation", "admin"):
+            error = str(outcome) if isinstance(outcome, YtError) else None
+            write = {"command": spec.name, "parameters": call.parameters, "input": call.data, "error": error}
+            cluster.write_log.append(copy.deepcopy(write))
         if mutation_id:
             cluster.replies[mutation_id] = time.monotonic(), outcome
     if isinstance(outcome, YtError):
@@ -295,7 +299,7 @@ def set_user_password(call: Call) -> None:
 def issue_token(call: Call) -> Any:
     call.cluster.security.user(call["user"])
     token = f"ytct-{secrets.token_hex(2)}-{secrets.token_hex(16)}"
-    call.cluster.security.add_token(call["user"], sha256(token))
+    call.cluster.security.add_token(call["user"], sha256(token), token_prefix=token[:10])
     return token
 
 

@@ -47,6 +47,8 @@ class Conditions(BaseModel):
     emptied_data_nodes: list[str] = []
     running_operations: bool = False
     faults: list[Fault] = []
+    record_writes: bool = False
+    job_results: dict[str, str] | None = None
 
     def strike(self, command: str, path: str) -> str | None:
         """Counts a write against the faults, and returns the effect of the one that is due."""

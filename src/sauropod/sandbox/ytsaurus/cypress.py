@@ -12,16 +12,10 @@ from typing import Any
 
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.formats import attributed, split
+from sauropod.sandbox.ytsaurus.ypath import Step, parse_steps
 
 Keys = list[str]
-_STEP = re.compile(r"/(@?)((?:\\.|[^\\/@&])*)(&?)")
-_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|(.))")
 _SCALARS = {str: "string_node", bool: "boolean_node", int: "int64_node", float: "double_node", list: "list_node"}
-
-
-def _unescaped(key: str) -> str:
-    data = _ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 16)]), key.encode(errors="surrogateescape"))
-    return data.decode(errors="surrogateescape")
 
 
 def new_id() -> str:
@@ -143,16 +137,17 @@ class Cypress:
     def locate(self, path: str, *, follow_last: bool = True) -> Place:
         start, steps = self._parse(path)
         if steps and not follow_last:
-            steps[-1] = (*steps[-1][:2], "&")
+            steps[-1] = steps[-1]._replace(follows_link=False)
         place = Place([start], "", [], None)
-        for at, text, no_follow in steps:
-            key = _unescaped(text)
+        for key, at, follows_link in steps:
             if place.attribute is not None:
+                if at or not place.attribute:
+                    raise YtError(Code.GENERIC, f"Malformed YPath {path!r}: expected a literal after an attribute")
                 place.attribute.append(key)
             elif at:
                 place.attribute = [key] if key else []
             elif not place.rest and (child := (place.node.children or {}).get(key)):
-                follow = child.type == "link" and not no_follow
+                follow = child.type == "link" and follows_link
                 place.trail.append(self.node(child.attributes["target_path"]) if follow else child)
                 place.key = key
             else:
@@ -161,7 +156,7 @@ class Cypress:
             raise _missing(place.rest[0])
         return place
 
-    def _parse(self, path: str) -> tuple[Node, builtins.list[tuple[str, str, str]]]:
+    def _parse(self, path: str) -> tuple[Node, builtins.list[Step]]:
         if path.startswith("#"):
             object_id, slash, tail = path[1:].partition("/")
             if object_id not in self.by_id:
@@ -169,9 +164,9 @@ class Cypress:
             start, tail = self.by_id[object_id], slash + tail
         else:
             start, tail = self.root, path[1:]
-        if not path.startswith(("/", "#")) or _STEP.sub("", tail):
+        if not path.startswith(("/", "#")):
             raise YtError(Code.GENERIC, f"Malformed YPath {path!r}")
-        return start, _STEP.findall(tail)
+        return start, parse_steps(tail)
 
     def node(self, path: str) -> Node:
         place = self.locate(path)
@@ -212,7 +207,7 @@ class Cypress:
         place = self.locate(path)
         node = place.node
         if place.attribute is not None:
-            self._set_attribute(node, place.attribute, value, recursive, user)
+            self._set_attribute(node, place.attribute, value, user)
         elif node.orchid or node.on_remove:
             raise YtError(Code.GENERIC, f'"Set" method is not supported by {path}')
         elif place.rest and node.children is None:
@@ -224,16 +219,17 @@ class Cypress:
         else:
             node.children = _from_value(value).entries
 
-    def _set_attribute(self, node: Node, keys: Keys, value: Any, recursive: bool, user: str) -> None:
+    def _set_attribute(self, node: Node, keys: Keys, value: Any, user: str) -> None:
+        """`recursive` makes no missing parents inside an attribute (core/ytree/ypath_detail.cpp)."""
         if not keys:
             for name, item in value.items():
-                self._set_attribute(node, [name], item, recursive, user)
+                self._set_attribute(node, [name], item, user)
             return
         name = keys[0]
         if name in ("id", "type") or (name in node.computed and name not in node.setters):
             raise YtError(Code.GENERIC, f'Builtin attribute "{name}" cannot be set')
         draft = copy.deepcopy(node.describe([name]))
-        _put(draft, keys, value, recursive)
+        _put(draft, keys, value, recursive=False)
         if name in node.setters:
             node.setters[name](draft[name], user)
         else:
@@ -274,7 +270,7 @@ class Cypress:
                 draft = copy.deepcopy(node.describe(keys[:1]))
                 container = _dig(draft, keys[:-1])
                 del container[_slot(container, keys[-1])]
-                self._set_attribute(node, keys[:1], draft[keys[0]], False, user)
+                self._set_attribute(node, keys[:1], draft[keys[0]], user)
             elif keys[0] in node.computed:
                 raise YtError(Code.GENERIC, f'Builtin attribute "{keys[0]}" cannot be removed')
             else:

@@ -84,6 +84,10 @@ class Job:
             raise YtError(Code.GENERIC, f"Job {pod.job} was told to fail")
         task = pod.job.partition("-init-job-")[2]
         migration = next((name for name in MIGRATIONS if task.startswith(name)), None)
+        if self._cluster.conditions.job_results is not None:
+            await self._await_script()
+            if not migration:  # Its script only starts a program of the image.
+                return
         if pod.kind == "master":
             if pod.reason not in MASTER_STEPS:
                 raise YtError(Code.GENERIC, f"The simulator knows no master Job with the reason {pod.reason!r}")
@@ -101,6 +105,16 @@ class Job:
             await self._add_robot()
         else:
             await self._await_writable()
+
+    async def _await_script(self) -> None:
+        """Waits for a test, which runs the pod's script itself, to give the failure message or an empty one."""
+
+        def result() -> str | None:
+            return (self._cluster.conditions.job_results or {}).get(self._pod.uid)
+
+        await self._cluster.until(lambda: result() is not None)
+        if failure := result():
+            raise YtError(Code.GENERIC, failure)
 
     async def _is_new(self) -> bool:
         """As `exit_unless_cluster_is_new` in the scripts' library."""

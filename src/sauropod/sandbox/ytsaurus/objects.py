@@ -20,7 +20,6 @@ HOMES = {
     "account": "accounts",
     "rack": "racks",
     "data_center": "data_centers",
-    "medium": "media",
     "domestic_medium": "media",
     "network_project": "network_projects",
     "scheduler_pool_tree": "pool_trees",

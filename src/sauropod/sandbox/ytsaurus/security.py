@@ -81,8 +81,8 @@ class Security:
         name = by_id.attributes.get("name") if by_id else token.attributes.get("user")
         return name if name in self._users else None
 
-    def add_token(self, user: str, token_hash: str) -> None:
-        self._tokens.entries[token_hash] = directory(user=user)
+    def add_token(self, user: str, token_hash: str, **attributes: str) -> None:
+        self._tokens.entries[token_hash] = directory(user=user, **attributes)
 
     def add_user(self, name: str, token_hash: str | None, *, superuser: bool) -> None:
         """What an init Job does for its robot."""

@@ -6,7 +6,8 @@ trap 'exit 143' TERM
 
 # unsynced COMMAND PATH: prints the reply as JSON without spaces.
 unsynced() {
-    yt execute "$1" "{path=\"$2\"; output_format=json; $UNSYNCED}" | tr -d ' \n'
+    local path=${2//\[/\\\\[} # An IPv6 address's bracket is escaped for YPath, and that backslash for YSON.
+    yt execute "$1" "{path=\"$path\"; output_format=json; $UNSYNCED}" | tr -d ' \n'
 }
 
 # peers TAG: prints the Cypress path of each master of that cell.
