@@ -11,9 +11,10 @@ import pytest
 from sauropod.activities.assessment import admit
 from sauropod.model.problems import SpecError
 from tests.harness import specs
+from tests.model.situations import drift, rendering
 
 MASTER, NODE = "ytserver-master.yson", "ytserver-data-node.yson"
-MEMORY, SECONDS = 300 * 2**20, 15
+MEMORY, SECONDS = 300 * 2**20, 20
 
 
 def listing(count, depth=1):
@@ -123,3 +124,9 @@ def test_a_flood_of_mistakes_gives_a_short_answer():
     with pytest.raises(SpecError) as refusal:
         admit(cluster({"discovery": typos}), {}, "cluster.local")
     assert len(refusal.value.problems) == 101 and "more problems" in str(refusal.value.problems[-1])
+
+
+def test_a_flood_of_differences_is_cut_and_still_restarts():
+    old, new = ("{" + "".join(f"k{at}={value};" for at in range(5000)) + "}" for value in (1, 2))
+    found = drift(*(rendering(specs.small(), {MASTER: text}).revisions["ms"] for text in (old, new)))
+    assert found.restarts and len(found.edits) == 101

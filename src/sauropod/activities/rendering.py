@@ -14,7 +14,11 @@ from sauropod.model.spec import YtsaurusSpec
 from sauropod.render.cluster import render_cluster
 from sauropod.render.config.trees import config_tree
 from sauropod.render.host_names import long_host_names
+from sauropod.render.limits import MAX_CONFIGS
 from sauropod.render.warnings import warnings_for
+
+_MOST_KEPT, _KEPT_SIZE = 24, 3 * MAX_CONFIGS
+_kept: dict[tuple[str, bool], "Rendering"] = {}
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,12 @@ class Rendering:
     components: dict[str, Component]
     revisions: dict[str, Revision]
     """Of the components that have pods."""
+
+    @cached_property
+    def size(self) -> int:
+        """The length of all its config files."""
+        objects = (manifest for component in self.components.values() for manifest in component.objects)
+        return sum(len(text) for manifest in objects for text in manifest.get("data", {}).values())
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -55,8 +65,16 @@ def _parse(text: str) -> Inputs:
     return Inputs.model_validate(json.loads(text))
 
 
-@lru_cache(maxsize=24)
 def _render(text: str, was_admitted: bool) -> Rendering:
+    """Keeps the latest renderings: fewer of them where they are large."""
+    latest = _kept.pop((text, was_admitted), None) or _render_anew(text, was_admitted)
+    while _kept and (len(_kept) >= _MOST_KEPT or sum(each.size for each in (latest, *_kept.values())) > _KEPT_SIZE):
+        del _kept[next(iter(_kept))]
+    _kept[text, was_admitted] = latest
+    return latest
+
+
+def _render_anew(text: str, was_admitted: bool) -> Rendering:
     stored = json.loads(text)
     inputs = Inputs.model_validate(stored)
     components = render_cluster(inputs, was_admitted=was_admitted)

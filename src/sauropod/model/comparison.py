@@ -66,7 +66,7 @@ def _unordered(node: Any) -> Any:
 
 def compare_configs(path: Path, old: Any, new: Any) -> Iterator[Difference]:
     """Takes trees under their file's name. A server tells `1` from `1.0` and `%true`, and `{}` from `#` and nothing."""
-    if _is_set(path, old) and _frozen(path, old) == _frozen(path, new):
+    if old is new or (_is_set(path, old) and _frozen(path, old) == _frozen(path, new)):
         return
     if all(isinstance(side, dict) or side is ABSENT for side in (old, new)) and {*_keys(old), *_keys(new)}:
         was, now = _keys(old), _keys(new)
@@ -97,7 +97,7 @@ def _frozen(path: Path, value: Any) -> Any:
     if isinstance(value, dict):
         return frozenset((key, _frozen((*path, key), item)) for key, item in value.items())
     if isinstance(value, list):
-        items = [_frozen(path, item) for item in value]
+        items = value if set(map(type, value)) <= {str, int} else [_frozen(path, item) for item in value]
         return ("set", frozenset(Counter(items).items())) if _is_set(path, value) else ("list", *items)
     if isinstance(value, bool | float):
         return type(value), "nan" if math.isnan(value) else value

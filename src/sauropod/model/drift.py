@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from pydantic import PrivateAttr
@@ -22,7 +23,7 @@ from sauropod.model.wire import Wire, digest, shorten
 ConfigParser = Callable[[str, str], Any]
 """Takes a file's name and text. Gives its tree of plain values."""
 
-_LONGEST_PATH, _LONGEST_VALUE = 500, 300
+_LONGEST_PATH, _LONGEST_VALUE, _MOST_PER_FILE = 500, 300, 100
 
 
 class Cause(StrEnum):
@@ -194,9 +195,12 @@ def _configs(
     reasons = []
     for file in changed:
         was, now = (parse(file, data[file]) if file in data else ABSENT for data in (old, new))
-        for path, a, b in compare_configs((file,), was, now):
+        found = compare_configs((file,), was, now)
+        for path, a, b in islice(found, _MOST_PER_FILE):
             show = partial(shown_in_config, path, overrides=overrides)
             reasons.append(_reason(Cause.CONFIG, name, path, (a, b), show, ABSENT))
+        if next(found, None):
+            reasons.append(Reason(cause=Cause.CONFIG, path=f"{name}:{file}", old="more values", new="not listed"))
     # Files are written together, so a new layout waits for any new value beside it.
     return reasons or [
         Reason(cause=Cause.LAYOUT, path=f"{name}:{file}", old="same values", new="another layout") for file in changed
@@ -216,10 +220,16 @@ def _cause(name: str, path: Path, old: Any, new: Any) -> Cause:
 def _reason(
     cause: Cause, name: str, path: Path, values: tuple[Any, Any], show: Callable[[Any], Any], absent: Any = None
 ) -> Reason:
+    values = _head(values[0]), _head(values[1])
     old, new = (None if value is absent else _as_text(show(value)) for value in values)
     reason = Reason(cause=cause, path=shorten(f"{name}:{'/'.join(path)}", _LONGEST_PATH), old=old, new=new)
     reason._values = [None if value is absent else _as_text(value) for value in values]
     return reason
+
+
+def _head(value: Any) -> Any:
+    """As much of a list as can be shown."""
+    return value[:_LONGEST_VALUE] if isinstance(value, list) else value
 
 
 def _as_text(value: Any) -> str:

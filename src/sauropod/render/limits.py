@@ -70,22 +70,26 @@ def _override_problems(overrides: dict[str, str]) -> Iterator[Problem]:
             value = read_override(text)
         except yson.YsonError:
             continue  # it is refused where it is used
-        if (size := _written_size(value, key.rpartition(".")[2], 0, 0)) > MAX_CONFIG_MAP:
+        if (size := _written_size(value, key.rpartition(".")[2])) > MAX_CONFIG_MAP:
             what = "laid out in a ConfigMap with one indented value a line, it takes at least"
             yield override_problem(key, _past(what, size, MAX_CONFIG_MAP))
 
 
-def _written_size(value: Any, suffix: str, depth: int, path: int) -> int:
+def _written_size(value: Any, suffix: str) -> int:
     """What layout alone adds up to, without writing it: each line is indented, and a TOML table repeats its path."""
-    if isinstance(value, yson.Attributed):
-        return sum(_written_size(part, suffix, depth, path) for part in (value.attributes, value.value))
-    own = {"yson": 4 * depth + 2, "yaml": depth}.get(suffix, 0)
-    if isinstance(value, dict):
-        own += path if suffix in ("toml", "conf") else 0
-        return own + sum(_written_size(item, suffix, depth + 1, path + len(key) + 1) for key, item in value.items())
-    if isinstance(value, list):
-        return own + sum(_written_size(item, suffix, depth + 1, path) for item in value)
-    return own
+    indent, repeats_path = {"yson": 4, "yaml": 1}.get(suffix, 0), suffix in ("toml", "conf")
+    size, left = 0, [(value, 1, 0)]
+    while left and size <= MAX_CONFIG_MAP:
+        node, depth, path = left.pop()
+        if isinstance(node, yson.Attributed):
+            left += [(node.attributes, depth, path), (node.value, depth, path)]
+        elif isinstance(node, dict):
+            size += len(node) * indent * depth + path * repeats_path
+            left += [(item, depth + 1, path + len(key) + 1) for key, item in node.items()]
+        elif isinstance(node, list):
+            size += len(node) * (indent * depth + 2)
+            left += [(item, depth + 1, path) for item in node]
+    return size
 
 
 def _component_problems(inputs: Inputs, component: Component, stored: int) -> Iterator[Problem]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sauropod.activities.yt import NOT_FOUND, Yt, YtFailure, plain
 from sauropod.model import ypath
+from sauropod.model.disclosure import free_text_in, without_text
 from sauropod.model.rendered import Manifest
 from sauropod.render import yson
 from sauropod.render.patches import PATCH_FILE, Operation, PatchSet
@@ -18,7 +19,12 @@ _LIST_INSERTION = re.compile(r"begin|end|(before|after):-?\d+")
 
 async def apply_patches(yt: Yt, config_map: Manifest) -> None:
     """Applies the merged patch set of a patch ConfigMap. A failed `test` is a `YtFailure` that is not retryable."""
-    await apply_patch_set(yt, yson.loads(config_map["data"][PATCH_FILE]))
+    patch_set = yson.loads(config_map["data"][PATCH_FILE])
+    try:
+        await apply_patch_set(yt, patch_set)
+    except YtFailure as failure:
+        message = without_text(str(failure), free_text_in(plain(patch_set)))  # masters quote a value that they refuse
+        raise YtFailure(message, failure.codes, failure.retryable) from None
 
 
 async def apply_patch_set(yt: Yt, patch_set: PatchSet) -> None:
