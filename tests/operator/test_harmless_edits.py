@@ -2,10 +2,8 @@
 
 import json
 
-import pytest
 import yaml
 
-from sauropod.activities.kube import Kube, KubeError
 from tests.harness import specs
 
 MASTER = "ytserver-master.yson"
