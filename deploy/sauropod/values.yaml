@@ -55,7 +55,7 @@ ytsaurus:
   caSecret: ""
 
 clusterDomain: cluster.local
-# How many update records, and revisions of a component, stay.
+# How many update records, and revisions of a component, stay. `sauropod history` keeps a year whatever this is.
 historyLimit: 10
 logLevel: info
 logFormat: json
@@ -69,7 +69,9 @@ alerts:
   enabled: false
   labels: {}
   stalledFor: 5m
-  unreachableFor: 5m
+  unreachableFor: 2m
+  downFor: 1m
+  approvalFor: 4h
   safeModeSeconds: 3600
   readOnlySeconds: 1800
 

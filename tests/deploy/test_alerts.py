@@ -11,7 +11,7 @@ import pytest
 
 from sauropod.sandbox.processes import free_ports
 from sauropod.worker.metrics import METRICS, ClusterMetrics
-from tests.deploy.chart import NO_CRDS, render
+from tests.deploy.chart import NO_CRDS, ROOT, render
 from tests.harness import stays, wait_until
 from tests.harness.api import direct_session
 from tests.harness.sandbox import guard, tail
@@ -25,6 +25,13 @@ CASES = {
     "stalled": ({STALLED: (1, 1), 'cluster_state{state="Updating"}': (1, 1)}, "SauropodUpdateStalled"),
     "safe mode": ({"safe_mode_seconds{}": (3700, 3701)}, "SauropodSafeModeLingers"),
     "read-only": ({"read_only_seconds{}": (1900, 1901)}, "SauropodReadOnlyLingers"),
+    "no quorum": ({'cluster_unavailable{cause="QuorumLost"}': (1, 1)}, "SauropodQuorumLost"),
+    "no proxy": ({'cluster_unavailable{cause="ServersDown"}': (1, 1)}, "SauropodServersDown"),
+    "shut down": ({'cluster_unavailable{cause="Shutdown"}': (1, 1)}, None),
+    "rolled back": ({'update_failed{outcome="RolledBack"}': (1, 1)}, "SauropodUpdateRolledBack"),
+    "no such image": ({'update_failed{outcome="Refused"}': (1, 1)}, "SauropodChangeRefused"),
+    "downgrade": ({"change_refused{}": (1, 1)}, "SauropodChangeRefused"),
+    "unapproved": ({"update_awaiting_approval{}": (1, 1)}, "SauropodApprovalOverdue"),
     "no Temporal": ({"temporal_reachable{}": (0, 0)}, "SauropodTemporalUnreachable"),
     "no worker": (dict.fromkeys(HEALTHY, ()), "SauropodWorkersAbsent"),
 }
@@ -33,7 +40,8 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def rules(tools):
-    values = {"alerts.enabled": True, "alerts.stalledFor": "1s", "alerts.unreachableFor": "1s"}
+    waits = ("stalledFor", "unreachableFor", "downFor", "approvalFor")
+    values = {"alerts.enabled": True} | {f"alerts.{name}": "1s" for name in waits}
     return render(tools, NO_CRDS | values)["PrometheusRule"][0]["spec"]
 
 
@@ -92,6 +100,12 @@ def test_each_alert_fires_once_and_only_when_it_should(tools, rules, tmp_path):
         }
 
 
+def test_the_runbook_has_an_entry_for_each_alert(rules):
+    section = (ROOT / "docs" / "runbook.md").read_text().partition("\n## Alerts\n")[2].partition("\n## ")[0]
+    entries = re.findall(r"(?m)^\| `(\w+)` \| \S", section)
+    assert sorted(entries) == sorted(rule["alert"] for rule in rules["groups"][0]["rules"])
+
+
 def test_the_rules_ask_for_metrics_that_a_worker_exports(rules):
-    exported = {family.name for family in ClusterMetrics({}, lambda: True).collect()}
+    exported = {family.name for family in ClusterMetrics({}, {}, lambda: True).collect()}
     assert set() < set(re.findall(r"sauropod_\w+", json.dumps(rules))) <= exported

@@ -44,9 +44,9 @@ def test_the_role_is_the_same_in_each_namespace_as_cluster_wide(tools):
     confined = render(tools, NO_CRDS | {"namespaces": ["a", "b"], "rbac.readCrd": False})
     (wide,) = render(tools, NO_CRDS | {"rbac.readCrd": False})["ClusterRole"]
     assert not {"ClusterRole", "ClusterRoleBinding"} & set(confined)
-    assert {role["metadata"]["namespace"]: role["rules"] for role in confined["Role"]} == dict.fromkeys(
-        "ab", wide["rules"]
-    )
+    rules = {role["metadata"]["namespace"]: role["rules"] for role in confined["Role"]}
+    assert [rule["resources"] for rule in rules.pop("ops")] == [["leases"]]
+    assert rules == dict.fromkeys("ab", wide["rules"])
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,7 @@ def permission(method, url):
 def granted(release, namespace):
     api, name = release.sandbox.api, f"{release.namespace}:sauropod"
     rules = api.within(namespace).get("roles", name)["rules"] + api.get("clusterroles", f"{name}:crd")["rules"]
+    rules += release.api.get("roles", f"{name}:lease")["rules"]
     return {(g, r, v) for rule in rules for g in rule["apiGroups"] for r in rule["resources"] for v in rule["verbs"]}
 
 

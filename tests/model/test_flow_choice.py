@@ -131,7 +131,7 @@ def test_no_server_goes_to_an_image_that_is_a_downgrade_for_the_masters():
     facts = {OLD: ImageFacts(reign=2), NEW: ImageFacts(reign=1)}
     found = choice(*edit("ms dnd hp", NEW), facts=facts)
     expect(found, "ms dnd hp", None, "", "downgrade")
-    assert explain(found.blocked).startswith("dnd, hp, ms: ")
+    assert explain(found.blocked).startswith("data nodes (dnd), HTTP proxies (hp), masters (ms): ")
 
 
 def test_master_cells_change_reign_together():

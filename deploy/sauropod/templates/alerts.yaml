@@ -26,6 +26,41 @@ spec:
           annotations:
             summary: "The update of {{ $cluster }} has stalled."
             description: "{{ $status }}"
+        - alert: SauropodQuorumLost
+          expr: {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="QuorumLost"})
+          for: {{ $alerts.downFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "The masters of {{ $cluster }} have no quorum, so users cannot read or write."
+            description: "{{ $status }}"
+        - alert: SauropodServersDown
+          expr: {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="ServersDown"})
+          for: {{ $alerts.downFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $cluster }} has lost all its HTTP proxies, data nodes or tablet nodes."
+            description: "{{ $status }}"
+        - alert: SauropodUpdateRolledBack
+          expr: {{ $each }} (sauropod_update_failed{ {{- $ours }}, outcome="RolledBack"})
+          labels: {severity: critical}
+          annotations:
+            summary: "An update of {{ $cluster }} has failed, and is rolled back."
+            description: "{{ $status }}"
+        - alert: SauropodChangeRefused
+          expr: >-
+            {{ $each }} (sauropod_change_refused{ {{- $ours }}}) == 1
+            or {{ $each }} (sauropod_update_failed{ {{- $ours }}, outcome="Refused"})
+          labels: {severity: warning}
+          annotations:
+            summary: "The spec or the image of {{ $cluster }} is refused. The cluster runs as it did."
+            description: "{{ $status }}"
+        - alert: SauropodApprovalOverdue
+          expr: {{ $each }} (sauropod_update_awaiting_approval{ {{- $ours }}}) == 1
+          for: {{ $alerts.approvalFor }}
+          labels: {severity: warning}
+          annotations:
+            summary: "A plan for {{ $cluster }} has long waited for approval."
+            description: "{{ $status }}"
         - alert: SauropodSafeModeLingers
           expr: {{ $each }} (sauropod_safe_mode_seconds{ {{- $ours }}}) > {{ int $alerts.safeModeSeconds }}
           labels: {severity: critical}

@@ -7,6 +7,7 @@
   "SAUROPOD_NAMESPACES" (join "," .Values.namespaces)
   "SAUROPOD_TASK_QUEUE" $temporal.taskQueue
   "SAUROPOD_INSTALLATION" .Values.installation
+  "SAUROPOD_LEASE_NAMESPACE" .Release.Namespace
   "SAUROPOD_CLUSTER_DOMAIN" .Values.clusterDomain
   "SAUROPOD_YT_PROXY" .Values.ytsaurus.proxy
   "SAUROPOD_YT_CA_FILE" (and .Values.ytsaurus.caSecret "/etc/sauropod/ytsaurus-ca/ca.crt")

@@ -24,6 +24,11 @@
   verbs: [get]
 {{- end }}
 
+{{- /* For the Lease that shows `status` and `doctor` that a worker is alive. */ -}}
+{{- define "sauropod.leaseRules" -}}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, create, patch]}
+{{- end }}
+
 {{- /* A role and its binding: in `namespace`, or cluster-wide if that is empty. */ -}}
 {{- define "sauropod.grant" }}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
@@ -64,6 +69,7 @@ metadata:
 {{- range .Values.namespaces | default (list "") }}
 {{- include "sauropod.grant" (dict "root" $ "namespace" . "suffix" "" "rules" "sauropod.rules") }}
 {{- end }}
+{{- include "sauropod.grant" (dict "root" $ "namespace" .Release.Namespace "suffix" ":lease" "rules" "sauropod.leaseRules") }}
 {{- if .Values.rbac.readCrd }}
 {{- include "sauropod.grant" (dict "root" $ "namespace" "" "suffix" ":crd" "rules" "sauropod.crdRules") }}
 {{- end }}

@@ -1,4 +1,7 @@
-"""What a worker must be allowed to do in each namespace that it watches."""
+"""What a worker must be allowed to do in each namespace that it watches.
+
+In the one namespace that holds its Lease, it must also list, create and patch `leases`.
+"""
 
 PERMISSIONS: dict[str, dict[str, str]] = {
     "": {

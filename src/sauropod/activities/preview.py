@@ -8,6 +8,7 @@ from pydantic import Field
 from sauropod.activities import records
 from sauropod.activities.assessment import Assessment, NeedsAdoptionError, assess
 from sauropod.activities.context import Context
+from sauropod.activities.kube import KubeError
 from sauropod.activities.observation import observe
 from sauropod.activities.reconcile import ownership
 from sauropod.activities.reconcile.stages import outstanding
@@ -16,12 +17,16 @@ from sauropod.activities.rendering import rendering_of
 from sauropod.model import forecast
 from sauropod.model.errors import UserError
 from sauropod.model.files import Resource
-from sauropod.model.manifests import annotation, dig
+from sauropod.model.manifests import annotation, dig, identity
 from sauropod.model.plan import Plan
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import GROUP, Update
 from sauropod.model.wire import Wire
+from sauropod.model.wording import named
 from sauropod.render.warnings import warnings_for
+
+_LONG_THERE = {"creationTimestamp": "1970-01-01T00:00:00Z", "uid": "", "resourceVersion": ""}
+_UNCHECKED = "you may not list Secrets, so it could not be checked whether any is missing or has changed"
 
 
 class Preview(Wire):
@@ -34,6 +39,8 @@ class Preview(Wire):
     """How many updates that expectation rests on."""
     without_restart: list[str] = Field(default_factory=list)
     blocked: dict[str, str] = Field(default_factory=dict)
+    refused: list[str] = Field(default_factory=list)
+    """Those of the blocked that do not merely wait for their turn."""
     pending: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
 
@@ -60,7 +67,7 @@ async def preview(context: Context, file: Resource) -> Preview:
     inputs, annotations = file.inputs, dig(file.manifest, "metadata", "annotations", default={})
     cluster = f"{inputs.namespace}/{inputs.name}"
     if (live := await context.kube.get("Ytsaurus", inputs.namespace, inputs.name)) is None:
-        creating = f"the cluster is created: {', '.join(rendering_of(inputs).revisions)}"
+        creating = f"the cluster is created: {named(*rendering_of(inputs).revisions)}"
         return Preview(
             cluster=cluster, has_changes=True, without_restart=[creating], notes=[*map(str, warnings_for(inputs))]
         )
@@ -75,10 +82,13 @@ async def preview(context: Context, file: Resource) -> Preview:
     )
     result.without_restart = outstanding(Site(context, context.kube, assessment))
     result.blocked = choice.blocked | choice.queued
+    result.refused = [*choice.blocked]
     result.pending = assessment.pending
     result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
     lost = (key for key in present if key in dropped and key.startswith(f"{GROUP}/"))
     result.notes += [f"applying this file removes the annotation {key}" for key in lost]
+    if not assessment.observed.has_secrets:
+        result.notes.append(_UNCHECKED)
     if holder := records.lock_holder(updates):
         result.notes.append(f"update {holder.name} is under way; once it has changed anything, it ends first")
     if not ownership.is_managed(resource):
@@ -98,11 +108,21 @@ def _once_applied(resource: Manifest) -> set[str]:
 async def assess_as(context: Context, resource: Manifest, overrides: dict[str, str] | None = None) -> Assessment:
     """Judges the live objects against this resource, and against these overrides if they are given."""
     namespace, name = resource["metadata"]["namespace"], resource["metadata"]["name"]
-    observed = await observe(context.kube, resource, await records.list_updates(context.kube, namespace, name))
+    updates = await records.list_updates(context.kube, namespace, name)
     try:
-        return await assess(context, observed if overrides is None else replace(observed, overrides=overrides))
+        observed = await observe(context.kube, resource, updates)
+    except KubeError as error:
+        if error.status != 403:
+            raise
+        observed = await observe(context.kube, resource, updates, secrets=False)
+    try:
+        assessment = await assess(context, observed if overrides is None else replace(observed, overrides=overrides))
     except NeedsAdoptionError:
         raise UserError(f"{namespace}/{name} is not Sauropod's; see: sauropod adopt {name} -n {namespace}") from None
+    if not observed.has_secrets:  # they are taken to be in place, and older than every Job
+        for secret in (each for component in assessment.desired.components.values() for each in component.secrets):
+            observed.objects[identity(secret)] = secret | {"metadata": secret["metadata"] | _LONG_THERE}
+    return assessment
 
 
 def in_full(plan: Plan, assessment: Assessment) -> Plan:

@@ -8,6 +8,7 @@ from pydantic import Field
 from sauropod.model.manifests import dig, is_deleting, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import Wire, shorten
+from sauropod.model.wording import kind_of
 
 UNSCHEDULABLE = "Unschedulable"
 _OVERSTAY_SECONDS = 30
@@ -37,7 +38,12 @@ class Blocker(Wire):
         return self.failing and not self.since
 
     def __str__(self) -> str:
-        return self.message + (f". Run: {self.next_command}" if self.next_command else "")
+        return self.fact + (f". Run: {self.next_command}" if self.next_command else "")
+
+    @property
+    def fact(self) -> str:
+        """The message without its command, for text that outlasts the pod which the command names."""
+        return f"{kind_of(self.component)}: {self.message}" if self.component else self.message
 
 
 def worst(blockers: Iterable[Blocker | None]) -> Blocker | None:

@@ -6,6 +6,7 @@ from statistics import median
 from sauropod.model import runbook
 from sauropod.model.plan import DATA_NODE, EXEC_NODE, HTTP_PROXY, MASTER, SCHEDULER, TABLET_NODE, Plan, Strategy
 from sauropod.model.update import Outcome, Update
+from sauropod.model.wording import named
 
 _WHEN_STOPPED = {
     MASTER: "all writes, from safe mode until it is restored; reads too while the masters restart",
@@ -29,10 +30,10 @@ def unavailable(plan: Plan) -> list[str]:
     lines = []
     for type, text in _WHEN_STOPPED.items():
         if stopped := plan.stops(type):
-            lines.append(text.format(", ".join(target.component for target in stopped)))
+            lines.append(text.format("the " + named(*(target.component for target in stopped))))
     bulk = [t.component for t in plan.having(Strategy.BULK) if t.type not in _WHEN_STOPPED and not t.stopped]
     if bulk:
-        lines.append(f"{', '.join(bulk)}, while they restart")
+        lines.append(f"{named(*bulk)}, while they restart")
     rolled = {target.type for target in plan.having(Strategy.ROLLING, Strategy.ON_DELETE)}
     return lines + [text for type, text in _WHEN_ROLLED.items() if type in rolled]
 

@@ -25,6 +25,7 @@ from sauropod.model.revision import Revision
 from sauropod.model.selection import flow_for, select
 from sauropod.model.spec import ComponentUpdateStrategy, YtsaurusSpec
 from sauropod.model.wire import digest
+from sauropod.model.wording import kind_of, named
 
 _RERUN = (*MIGRATIONS, TaskName.YQL_ENVIRONMENT, TaskName.SIDECAR_USERS)
 _REASONS_KEPT = 12
@@ -56,6 +57,8 @@ class Choice:
     plan: Plan | None = None
     blocked: dict[str, str] = field(default_factory=dict)
     queued: dict[str, str] = field(default_factory=dict)
+    refused: frozenset[str] = frozenset()
+    """Those of the blocked whose change cannot be made at all, such as a downgrade."""
 
 
 def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
@@ -76,7 +79,10 @@ def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
     if split := _splits_masters(situation, chosen):
         blocked |= {key: split for key in chosen if drifts[key].desired.type == MASTER}
     chosen = {key: strategy for key, strategy in chosen.items() if key not in blocked}
-    return Choice(_plan(situation, chosen, with_pending) if chosen else None, blocked, selection.queued)
+    plan = _plan(situation, chosen, with_pending) if chosen else None
+    return Choice(
+        plan, blocked, selection.queued, frozenset(key for key in refused if _refusal(situation, drifts[key]))
+    )
 
 
 def fallback(drift: Drift, facts: reigns.Facts) -> Revision:
@@ -94,7 +100,7 @@ def explain(blocked: Mapping[str, str]) -> str:
     by_reason = defaultdict(list)
     for key, reason in sorted(blocked.items()):
         by_reason[reason].append(key)
-    return ". ".join(f"{', '.join(keys)}: {reason}" for reason, keys in by_reason.items())
+    return ". ".join(f"{named(*keys)}: {reason}" for reason, keys in by_reason.items())
 
 
 def _held_message(update: str) -> str:
@@ -148,7 +154,7 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
         alike = [target for target in targets if target.type == type and target.strategy is not Strategy.REMOVE]
         if any(target.strategy is Strategy.BULK and not target.stopped for target in alike):
             for target in (target for target in alike if target.strategy is not Strategy.BULK):
-                notes.append(f"{target.component} restarts in bulk, along with the other groups of its type")
+                notes.append(f"{target.component} restarts in bulk, along with the other {kind_of(target.component)}")
                 target.strategy = Strategy.BULK
     flow, policy = flow_for(target.type for target in targets), situation.policy
     if any(target.type == MASTER and target.strategy is Strategy.BULK and not target.stopped for target in targets):
@@ -239,7 +245,7 @@ def _strategy(situation: Situation, drift: Drift, asked: ComponentUpdateStrategy
         return Strategy.BULK
     strategy = Strategy.ROLLING if asked.rolling_update is not None else Strategy.ON_DELETE
     if obstacle := _obstacle(strategy, component, drift, list(situation.components.values()), situation.facts):
-        notes.append(f"{component.key} restarts in bulk instead of {strategy}: {obstacle}")
+        notes.append(f"{kind_of(component.key)}: {component.key} restarts in bulk instead of {strategy}: {obstacle}")
         return Strategy.BULK
     return strategy
 

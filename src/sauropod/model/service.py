@@ -9,7 +9,7 @@ from typing import Self
 
 from sauropod.model import controls, marks
 from sauropod.model.components import KINDS
-from sauropod.model.manifests import dig, is_deleting, label, name_of
+from sauropod.model.manifests import dig, is_deleting, label
 from sauropod.model.plan import DATA_NODE, HTTP_PROXY, MASTER, STORAGE, TABLET_NODE
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import INVALID_SPEC, MAINTENANCE, is_initializing
@@ -19,6 +19,11 @@ from sauropod.model.wording import kinds_of
 
 VITAL = {KINDS[type].label: type for type in (MASTER, HTTP_PROXY, DATA_NODE, TABLET_NODE)}
 """The types that are judged by their pods, by the value of the label `marks.KIND`."""
+_STOPPED_BY = {
+    "Tablets": (TABLET_NODE,),
+    "ExceptMasters": (HTTP_PROXY, DATA_NODE, TABLET_NODE),
+    "Everything": tuple(VITAL.values()),
+}
 
 
 class Access(StrEnum):
@@ -94,7 +99,8 @@ def judge(resource: Manifest, expected: Mapping[str, int], servers: Iterable[Ser
     """The worst that the pods and the update show."""
     conditions = {each["type"]: each for each in dig(resource, "status", "conditions", default=[])}
     pools = _pools(expected, servers, trusts_spec=dig(conditions, "Stalled", "reason") != INVALID_SPEC)
-    lack = next((service for pool in pools if (service := pool.lack())), None)
+    lacks = [(pool.type, service) for pool in pools if (service := pool.lack())]
+    lack = lacks[0][1] if lacks else None
     outage = update.outage() if update else None
     if update and outage and controls.is_down(update):
         access = Access.READ_ONLY if update.plan.stops(MASTER) else Access.PARTIAL
@@ -108,16 +114,14 @@ def judge(resource: Manifest, expected: Mapping[str, int], servers: Iterable[Ser
     if lack is None:
         times = [pool.whole_since() for pool in pools] + ([outage[1]] if outage and outage[1] else [])
         return Service(access=Access.READ_WRITE, since=max(times, default=None))
-    if shutdown := dig(resource, "spec", "clusterMaintenance", "shutdown"):
-        since, detail = (
-            dig(conditions, MAINTENANCE, "lastTransitionTime"),
-            f"it is shut down as its spec asks: {shutdown}",
-        )
-        return Service(access=lack.access, since=since, cause=Cause.SHUTDOWN, detail=detail)
     if is_initializing(resource):
-        since, detail = dig(resource, "metadata", "creationTimestamp"), f"{name_of(resource)} is being created"
-        return Service(access=lack.access, since=since, cause=Cause.CREATING, detail=detail)
-    return lack
+        since = dig(resource, "metadata", "creationTimestamp")
+        return Service(access=lack.access, since=since, cause=Cause.CREATING, detail="it is being created")
+    shutdown = dig(resource, "spec", "clusterMaintenance", "shutdown")
+    if unasked := next((service for type, service in lacks if type not in _STOPPED_BY.get(shutdown, ())), None):
+        return unasked
+    since, detail = dig(conditions, MAINTENANCE, "lastTransitionTime"), f"its spec shuts it down: {shutdown}"
+    return Service(access=lack.access, since=since, cause=Cause.SHUTDOWN, detail=detail)
 
 
 @dataclass(frozen=True)

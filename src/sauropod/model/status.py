@@ -16,6 +16,7 @@ from sauropod.model.policy import Policy
 from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import Outcome, Update
+from sauropod.model.wording import named
 
 COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
 PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
@@ -23,6 +24,8 @@ NO_EFFECT = "FieldsWithoutEffect"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
 INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
 """The reasons for a stall that only a user can end."""
+REFUSED = "Refused"
+"""The reason of `UpToDate` while a blocked change is one that cannot be made at all."""
 
 
 class State(StrEnum):
@@ -53,6 +56,7 @@ class Findings:
     waiting: Mapping[str, Blocker] = field(default_factory=dict)
     blocked: Mapping[str, str] = field(default_factory=dict)
     block_message: str = ""
+    is_refused: bool = False
     planned: bool = False
     pending_message: str = ""
     shutdown: str | None = None
@@ -162,20 +166,24 @@ class ClusterStatus:
         conditions = self.conditions
         for key, type in findings.components.items():
             if blocker := findings.waiting.get(key):
-                conditions.set(type, False, blocker.reason, str(blocker))
+                # The condition's type names the component already.
+                conditions.set(type, False, blocker.reason, str(blocker.model_copy(update={"component": None})))
             else:
                 conditions.set(type, True, "NeedUpdate" if key in findings.blocked else "Ready")
         current = set(findings.components.values())
         gone = [c.type for c in conditions if c.type.removesuffix("Ready").partition("-")[0] in KINDS]
         conditions.delete(*(type for type in gone if type.endswith("Ready") and type not in current))
         failing_first = sorted(findings.components, key=lambda key: _urgency(findings.waiting.get(key)))
-        conditions.aggregate(COMPONENTS_READY, {key: conditions.get(findings.components[key]) for key in failing_first})
+        by_name = {named(key): conditions.get(findings.components[key]) for key in failing_first}
+        conditions.aggregate(COMPONENTS_READY, by_name)
 
     def _show_notes(self, findings: Findings) -> None:
         conditions = self.conditions
         conditions.set(OPERATOR_VERSION, True, "Observed", "Sauropod, standing in for the upstream operator 0.36.0")
         if findings.blocked:
-            conditions.set(UP_TO_DATE, False, UPDATE_BLOCKED, findings.block_message)
+            conditions.set(
+                UP_TO_DATE, False, REFUSED if findings.is_refused else UPDATE_BLOCKED, findings.block_message
+            )
         else:
             conditions.set(UP_TO_DATE, not findings.planned, "UpdatePlanned" if findings.planned else "UpToDate")
         conditions.delete(

@@ -1,23 +1,26 @@
 """The checks of `sauropod doctor`. Each gives one line."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 
-from temporalio.api.enums.v1 import TaskQueueType
-from temporalio.api.taskqueue.v1 import TaskQueue
-from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.service import RPCError
-
+from sauropod.activities import presence, records
 from sauropod.activities.context import Context, concurrently
+from sauropod.activities.inspection import inspect
 from sauropod.activities.kube import Kube, KubeError
 from sauropod.activities.permissions import PERMISSIONS
 from sauropod.activities.preview import assess_as
 from sauropod.activities.reconcile.ownership import is_ours
 from sauropod.activities.reconcile.work import FRONT_PROXIES
+from sauropod.model.conditions import STALLED
 from sauropod.model.errors import UserError
+from sauropod.model.manifests import dig, name_of
+from sauropod.model.outlook import Workers
+from sauropod.model.planner import explain
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Manifest
+from sauropod.model.service import Access, Cause
+from sauropod.model.status import TEMPORAL, UPDATE_BLOCKED
 from sauropod.model.wakeup import CONTROL_KINDS
-from sauropod.model.wire import Wire
+from sauropod.model.wire import Wire, utcnow
 from sauropod.render.warnings import warnings_for
 from sauropod.worker.engine import Engine, TemporalError
 from sauropod.worker.settings import Settings
@@ -53,8 +56,24 @@ async def _kubernetes(context: Context, settings: Settings) -> AsyncIterator[Fin
         except KubeError as error:
             if error.status != 403:  # the line on permissions has said that
                 yield Finding(check=f"CRD {kind}", ok=False, message=str(error))
-    for finding in await concurrently(_cluster(context, each) for each in resources):
+    scopes = [*dict.fromkeys(each["metadata"]["namespace"] for each in resources)] or settings.scopes
+    workers = await presence.await_renewals(kube, settings.lease_namespace, scopes)
+    yield _workers(workers)
+    for finding in await concurrently(
+        _cluster(context, each, workers[each["metadata"]["namespace"]]) for each in resources
+    ):
         yield finding
+
+
+def _workers(workers: Mapping[str | None, Workers]) -> Finding:
+    if lacking := {scope: each for scope, each in workers.items() if each.alive is False}:
+        where = f" for {', '.join(map(str, lacking))}" if None not in lacking else ""
+        message = f"{next(iter(lacking.values())).absence(utcnow())}{where}. Start one, or read its log"
+        return Finding(check="workers", ok=False, message=message)
+    if any(each.alive is None for each in workers.values()):
+        message = "cannot tell whether one runs: you may not list Leases. Set SAUROPOD_LEASE_NAMESPACE to where you may"
+        return Finding(check="workers", ok=False, message=message)
+    return Finding(check="workers", ok=True, message="one has just renewed its Lease")
 
 
 async def _denied(kube: Kube, namespace: str | None) -> list[str]:
@@ -76,11 +95,14 @@ async def _denied(kube: Kube, namespace: str | None) -> list[str]:
     return [each for each in await concurrently(refusal(*each) for each in asked) if each]
 
 
-async def _cluster(context: Context, resource: Manifest) -> Finding:
+async def _cluster(context: Context, resource: Manifest, workers: Workers) -> Finding:
     check = f"cluster {resource['metadata']['namespace']}/{resource['metadata']['name']}"
     try:
+        if trouble := await _trouble(context, resource, workers):
+            return Finding(check=check, ok=False, message=trouble)
         assessment = await assess_as(context, resource)
         notes = [f"warning: {each}" for each in warnings_for(assessment.desired.inputs)]
+        notes += [f"warning: {explain(blocked)}"] if (blocked := assessment.choice.blocked) else []
         if not assessment.desired.components[FRONT_PROXIES].replicas:
             return Finding(check=check, ok=True, message="; ".join(["its proxies are shut down", *notes]))
         yt = await context.connect(assessment.running_inputs(FRONT_PROXIES))
@@ -90,18 +112,23 @@ async def _cluster(context: Context, resource: Manifest) -> Finding:
     return Finding(check=check, ok=True, message="; ".join([f"its proxy answers at {yt.url}", *notes]))
 
 
+async def _trouble(context: Context, resource: Manifest, workers: Workers) -> str | None:
+    """Says so if users are not served, if the workers cannot reach Temporal, or if the cluster has stalled."""
+    updates = await records.list_updates(context.kube, resource["metadata"]["namespace"], name_of(resource))
+    outlook = await inspect(context, resource, updates[-1] if updates else None, workers)
+    conditions = {each["type"]: each for each in dig(resource, "status", "conditions", default=[])}
+    if outlook.service.access is not Access.READ_WRITE and outlook.service.cause is not Cause.SHUTDOWN:
+        return outlook.headline(utcnow()) + (f". Run: {outlook.command}" if outlook.command else "")
+    if workers.alive and TEMPORAL in conditions:
+        return f"its workers {conditions[TEMPORAL]['message']}"
+    if STALLED in conditions and conditions[STALLED]["reason"] != UPDATE_BLOCKED:
+        return f"it is stalled: {conditions[STALLED]['message']}"
+    return None
+
+
 async def _temporal(settings: Settings) -> Finding:
     try:
-        client = (await Engine.connect(settings.task_queue)).client
-        request = DescribeTaskQueueRequest(
-            namespace=client.namespace,
-            task_queue=TaskQueue(name=settings.task_queue),
-            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
-        )
-        pollers = len((await client.workflow_service.describe_task_queue(request)).pollers)
-    except (TemporalError, RPCError) as error:
+        await Engine.connect(settings.task_queue)
+    except TemporalError as error:
         return Finding(check="Temporal", ok=False, message=str(error))
-    seen = f"{pollers} workers have" if pollers else "warning: no worker has"
-    return Finding(
-        check="Temporal", ok=True, message=f"reachable; {seen} polled task queue {settings.task_queue} lately"
-    )
+    return Finding(check="Temporal", ok=True, message="reachable")

@@ -8,7 +8,9 @@ from prometheus_client.registry import Collector
 
 from sauropod.model import controls
 from sauropod.model.manifests import dig
-from sauropod.model.update import Update
+from sauropod.model.service import Server, judge
+from sauropod.model.status import INVALID_SPEC, REFUSED, UP_TO_DATE, State
+from sauropod.model.update import Outcome, Update
 from sauropod.model.wire import utcnow
 from sauropod.worker.watcher import Known
 
@@ -16,6 +18,10 @@ METRICS = {
     "cluster_state": (("state",), "1 for the cluster's present state."),
     "cluster_condition": (("type",), "Whether Ready, Reconciling, Stalled and ChangesPending are true."),
     "drifted_components": (("disposition",), "Components that differ from the spec: blocked or updating."),
+    "cluster_unavailable": (("cause",), "1 while users cannot read or write, by its pods and its update."),
+    "change_refused": ((), "Whether the spec is invalid, or asks for a change that cannot be made."),
+    "update_failed": (("outcome",), "1 if the latest update is rolled back or refused, and that is still news."),
+    "update_awaiting_approval": ((), "Whether a plan, or a correction, waits for approval."),
     "update_phase": (("flow", "phase"), "1 for the phase of the latest update."),
     "update_step_seconds": (("step", "direction"), "How long each step of the latest update took, or has taken."),
     "update_step_retries": (("step", "direction"), "How often each step of the latest update was started again."),
@@ -30,12 +36,20 @@ _HELD = {
     "safe_mode_seconds": ("enable_safe_mode", "restore_safe_mode"),
     "read_only_seconds": ("build_snapshots", "leave_read_only"),
 }
+_REFUSING = ("Stalled", UP_TO_DATE)
+_NEWS_SECONDS = 900
+"""A failed update is reported for this long, even if its change has been reverted."""
 Sample = tuple[str, tuple[str, ...], float]
 
 
 class ClusterMetrics(Collector):
-    def __init__(self, clusters: Mapping[str, Known], reaches_temporal: Callable[[], bool]) -> None:
-        self._clusters, self._reaches_temporal = clusters, reaches_temporal
+    def __init__(
+        self,
+        clusters: Mapping[str, Known],
+        servers: Mapping[str, Mapping[str, Server]],
+        reaches_temporal: Callable[[], bool],
+    ) -> None:
+        self._clusters, self._servers, self._reaches_temporal = clusters, servers, reaches_temporal
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         reachable = float(self._reaches_temporal())
@@ -45,8 +59,9 @@ class ClusterMetrics(Collector):
             for name, (labels, text) in METRICS.items()
         }
         for known in (each for each in self._clusters.values() if each.is_ours):
-            latest = _of_update(Update.model_validate(known.last_update)) if known.last_update else ()
-            for name, labels, value in (*_of_cluster(known), *latest):
+            update = Update.model_validate(known.last_update) if known.last_update else None
+            trouble = _of_trouble(known, self._servers.get(str(known.ref), {}), update)
+            for name, labels, value in (*_of_cluster(known), *trouble, *(_of_update(update) if update else ())):
                 families[name].add_metric((known.ref.namespace, known.ref.name, *labels), value)
         yield from families.values()
 
@@ -62,9 +77,29 @@ def _of_cluster(known: Known) -> Iterator[Sample]:
         yield "drifted_components", (disposition,), len(summary.strip("{}").split())
 
 
+def _of_trouble(known: Known, servers: Mapping[str, Server], update: Update | None) -> Iterator[Sample]:
+    resource = known.resource or {}
+    if cause := judge(resource, known.expected, servers.values(), update).cause:
+        yield "cluster_unavailable", (cause,), 1
+    reasons = {
+        each["reason"] for each in dig(resource, "status", "conditions", default=[]) if each["type"] in _REFUSING
+    }
+    yield "change_refused", (), not reasons.isdisjoint((INVALID_SPEC, REFUSED))
+    rollback = update and update.status.rollback
+    if update and rollback and rollback.outcome in (Outcome.ROLLED_BACK, Outcome.REFUSED):
+        age = (utcnow() - (update.status.finished_at or utcnow())).total_seconds()
+        if age < _NEWS_SECONDS or dig(resource, "status", "state") == State.UPDATE_BLOCKED:
+            yield "update_failed", (rollback.outcome,), 1
+
+
 def _of_update(update: Update) -> Iterator[Sample]:
     now, steps = utcnow(), update.status.steps
     yield "update_phase", (update.plan.flow, update.status.phase), 1
+    yield (
+        "update_awaiting_approval",
+        (),
+        bool(update.status.blocker and update.status.blocker.reason == "AwaitingApproval"),
+    )
     for step in steps:
         labels = (step.name, "back" if step.undo else "forward")
         yield "update_step_seconds", labels, step.seconds(update.status.finished_at or now)

@@ -14,8 +14,9 @@ from aiohttp import web
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig
 
+from sauropod.activities import presence
 from sauropod.activities.context import Context, cancel_all
-from sauropod.activities.kube import Kube
+from sauropod.activities.kube import Kube, current_namespace
 from sauropod.worker.dispatcher import Dispatcher
 from sauropod.worker.engine import Engine, TemporalError
 from sauropod.worker.metrics import ClusterMetrics
@@ -41,7 +42,9 @@ async def run(settings: Settings) -> None:
         watcher = Watcher(context, settings.scopes, dispatcher.wake)
         async with _health_server(settings, watcher, dispatcher, sdk_metrics):
             executing = asyncio.create_task(_execute(context, dispatcher, settings, runtime, stopping))
-            beside = (watcher.run(), _keep(watcher, dispatcher), _return_memory(), stopping.wait())
+            home = settings.lease_namespace or settings.scopes[0] or current_namespace()
+            alive = presence.renew_forever(kube, home, settings.scopes)
+            beside = (watcher.run(), alive, _keep(watcher, dispatcher), _return_memory(), stopping.wait())
             parts = [executing, *map(asyncio.create_task, beside)]
             try:
                 done, _ = await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
@@ -101,7 +104,9 @@ async def _health_server(
     settings: Settings, watcher: Watcher, dispatcher: Dispatcher, sdk_metrics: str
 ) -> AsyncIterator[None]:
     registry = CollectorRegistry()
-    registry.register(ClusterMetrics(watcher.clusters, lambda: bool(dispatcher.engine and not dispatcher.outage)))
+    registry.register(
+        ClusterMetrics(watcher.clusters, watcher.servers, lambda: bool(dispatcher.engine and not dispatcher.outage))
+    )
     ProcessCollector(registry=registry)
 
     async def alive(_: web.Request) -> web.Response:

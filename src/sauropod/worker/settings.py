@@ -22,6 +22,7 @@ class Settings(BaseSettings):
         pattern=r"^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$",
         description="Names this Kubernetes cluster among those that share a Temporal namespace.",
     )
+    lease_namespace: str | None = Field(None, description="Where the workers keep the Lease that shows them alive.")
     cluster_domain: str = Field("cluster.local", description="The Kubernetes cluster's DNS domain.")
     yt_proxy: str | None = Field(None, description="Overrides the proxy's URL; may hold {namespace} and {name}.")
     yt_ca_file: Path | None = Field(None, description="Certificates to trust in proxies, in place of the spec's.")

@@ -30,6 +30,7 @@ from sauropod.model.status import (
 )
 from sauropod.model.update import KIND, Update
 from sauropod.model.wire import utcnow
+from sauropod.model.wording import named
 
 _QUIET_SECONDS = 2
 """While a cluster keeps moving, the activity follows it. After this long a lull, the workflow does the waiting."""
@@ -199,6 +200,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
         waiting=result.waiting,
         blocked=blocked,
         block_message=explain(blocked),
+        is_refused=bool(assessment.choice.refused),
         planned=assessment.choice.plan is not None,
         pending_message=_pending_message(assessment, cluster),
         shutdown=site.shutdown,
@@ -212,9 +214,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
 def _pending_message(assessment: Assessment, cluster: ClusterRef) -> str:
     if (whole := assessment.with_pending) is None:
         return ""
-    fact = (
-        f"{', '.join(assessment.pending)} differ from what the spec renders to today, and change at their next restart"
-    )
+    fact = f"{named(*assessment.pending)} differ from what the spec renders to today, and change at their next restart"
     if whole.plan is None:
         return f"{fact}. To apply that now is blocked: {explain(whole.blocked)}"
     return f"{fact}. To apply plan {whole.plan.id} now, run: sauropod approve {cluster.name} -n {cluster.namespace}"

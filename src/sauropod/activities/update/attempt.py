@@ -203,7 +203,7 @@ class Attempt:
             return True
         if missed and patience is Patience.ROLL_BACK and deadlines.may_roll_back(self.update, blocker):
             outcome = Outcome.ROLLED_BACK if self.journal.frozen_at else Outcome.REFUSED
-            await self.turn_back(outcome, f"{missed}: {blocker}")
+            await self.turn_back(outcome, f"{missed}: {blocker.fact}")
 
         overdue = bool(missed) or (status.overdue and failing_since is not None)
         state = state or status.state

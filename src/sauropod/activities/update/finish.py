@@ -12,6 +12,7 @@ from sauropod.model.plan import STATEFUL
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wire import utcnow
+from sauropod.model.wording import named
 
 
 async def finish(attempt: Attempt) -> None:
@@ -43,7 +44,7 @@ def _conclude(update: Update) -> None:
         status.downtime_seconds = round((outage[1] - outage[0]).total_seconds(), 2)
     update.clear_blocker()
     status.outcome, status.finished_at = rollback.outcome if rollback else Outcome.SUCCEEDED, utcnow()
-    status.message = rollback.reason if rollback else f"updated {', '.join(t.component for t in update.plan.changes)}"
+    status.message = rollback.reason if rollback else f"updated {named(*(t.component for t in update.plan.changes))}"
     status.step = status.state = status.paused_since = None
     for target in [] if rollback else update.plan.touches(*STATEFUL):
         if target.changes_image:

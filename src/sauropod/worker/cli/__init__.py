@@ -26,7 +26,7 @@ def sauropod() -> None:
 
 
 _PANELS: dict[str, tuple[Callable[..., object], ...]] = {
-    "Look": (reports.plan, reports.status, reports.history, render.render, reports.doctor),
+    "Look": (reports.plan, reports.status, reports.wait, reports.history, render.render, reports.doctor),
     "Control an update": (
         controls.approve,
         controls.pause,

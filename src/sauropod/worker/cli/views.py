@@ -1,42 +1,19 @@
-"""Plans, updates and clusters as lines of text."""
+"""A cluster's status, and the progress of its update, as lines of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from sauropod.activities.preview import Preview
 from sauropod.model import controls
 from sauropod.model.conditions import READY
 from sauropod.model.manifests import dig
-from sauropod.model.plan import Plan, Strategy
-from sauropod.model.progress import Progress, step_title
+from sauropod.model.outlook import Outlook
+from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
-from sauropod.model.runbook import STEPS
 from sauropod.model.status import NO_EFFECT, PENDING, TEMPORAL
 from sauropod.model.update import StepRecord, Update
 from sauropod.model.wire import utcnow
-
-_HOW = {
-    Strategy.BULK: "restarts all at once",
-    Strategy.ROLLING: "rolls",
-    Strategy.ON_DELETE: "restarts as you delete its pods",
-    Strategy.REMOVE: "is drained and deleted; its claims stay",
-}
-
-
-def preview_lines(preview: Preview) -> Iterator[str]:
-    if plan := preview.plan:
-        yield f"{preview.cluster}: {plan.flow} update, plan {plan.id}"
-        yield from _plan_lines(plan)
-        yield from _section("Unavailable", preview.unavailable or ["nothing"])
-        yield f"Expected downtime: {_expectation(preview)}"
-    else:
-        yield f"{preview.cluster}: {'nothing restarts' if preview.has_changes else 'no changes'}"
-    yield from _section("Without a restart", preview.without_restart)
-    yield from _section("Blocked", [f"{key}: {reason}" for key, reason in preview.blocked.items()])
-    if preview.pending:
-        yield f"Pending until approved, or until their next restart: {', '.join(preview.pending)}"
-    yield from (f"Note: {note}" for note in preview.notes)
+from sauropod.worker.cli.history_view import request_lines, update_report, without_command
 
 
 def cluster_report(resource: Manifest, update: Update | None) -> dict[str, Any]:
@@ -57,52 +34,34 @@ def cluster_report(resource: Manifest, update: Update | None) -> dict[str, Any]:
     return report | {"update": update and update_report(update)}
 
 
-def update_report(update: Update) -> dict[str, Any]:
-    progress = Progress.of(update, utcnow())
-    facts = {
-        "name": update.name,
-        "createdAt": update.metadata["creationTimestamp"],
-        "flow": update.plan.flow,
-        "plan": update.plan.stored(),
-        "down": controls.is_down(update),
-        "cancelWould": progress.cancel_would,
-    }
-    return facts | update.status.stored()
-
-
-def status_lines(report: dict[str, Any], update: Update | None) -> Iterator[str]:
+def status_lines(report: dict[str, Any], update: Update | None, outlook: Outlook) -> Iterator[str]:
     verdict = (
         "ready" if report["ready"] else "not ready" if report["observed"] else "no worker has seen its latest spec"
     )
-    yield f"{report['namespace']}/{report['name']}: {report['state']}, {verdict}"
-    if report["message"] and not (update and update.locked):
-        yield report["message"]
+    state, running = f"{report['state']}, {verdict}", update if update and update.locked else None
+    is_true = outlook.attended and (outlook.service.cause is None or not report["ready"])
+    yield f"{report['namespace']}/{report['name']}: {outlook.headline(utcnow())}{f' ({state})' if is_true else ''}"
+    if outlook.next:
+        yield f"Next: {outlook.next}"
+    if outlook.command:
+        yield f"Run: {outlook.command}"
+    if not outlook.attended:
+        yield f"Last reported, and perhaps out of date: {state}"
+    if report["message"] and not running and not report["ready"]:
+        yield report["message"] if outlook.attended else without_command(report["message"])
     yield from report["warnings"]
-    if update and update.locked:
-        yield from _update_lines(update)
+    if running:
+        yield from _update_lines(running)
     elif update:
-        yield f"Last update: {update.name}, {update.status.phase}: {update.status.message}"
+        yield f"Last update: {update.name}, {update.status.phase}: {without_command(update.status.message or '')}"
+    if outlook.unconfirmed:
+        yield f"Note: line 1 goes by the pods, as the cluster could not be asked from here: {outlook.unconfirmed}"
 
 
 def step_line(step: StepRecord, now: datetime) -> str:
     return (
         f"  {'done' if step.finished_at else 'now ':4}  {step.seconds(now):7.1f} s  {step_title(step.name, step.undo)}"
     )
-
-
-def history_lines(updates: Sequence[Update]) -> Iterator[str]:
-    rows = [("NAME", "FLOW", "PLAN", "STARTED", "OUTCOME", "DOWNTIME", "MESSAGE")]
-    for update in updates:
-        status, plan = update.status, update.plan
-        downtime = "-" if status.downtime_seconds is None else f"{status.downtime_seconds:.1f} s"
-        started = update.metadata["creationTimestamp"]
-        rows.append((update.name, plan.flow, plan.id, started, status.phase, downtime, status.message or ""))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    yield lines[0]
-    for line, update in zip(lines[1:], updates, strict=True):
-        yield line
-        yield from _request_lines(update)
 
 
 def _update_lines(update: Update) -> Iterator[str]:
@@ -114,48 +73,16 @@ def _update_lines(update: Update) -> Iterator[str]:
     begun = update.begun(undo=update.undoing)
     yield from (f"{'':19}{step_title(name, update.undoing)}" for name in update.route if name not in begun)
     if status.rollback:
-        yield f"It turned back: {status.rollback.reason}"
+        yield f"It turned back: {without_command(status.rollback.reason)}"
     if status.blocker:
-        yield f"Waiting{' past its deadline' if status.overdue else ''}: {status.blocker}"
+        yield f"Waiting{' past its deadline' if status.overdue else ''}: {status.blocker.fact}"
     if batch := update.journal.batch:
         since = f"since {batch.since:%H:%M:%S} UTC, {batch.retries} retries"
         yield f"Batch: {', '.join(batch.pods)}: {batch.reason} {since}"
     for snapshot in update.journal.snapshots:
         yield f"Snapshot {snapshot.snapshot_id} of cell {snapshot.cell_id}: {', '.join(snapshot.locations)}"
-    yield from _request_lines(update)
+    yield from request_lines(update)
     yield f"Cancel would {controls.cancel_effect(update)}"
-
-
-def _request_lines(update: Update) -> Iterator[str]:
-    for request in update.status.requests:
-        asked = " ".join(filter(None, (request.control, request.value)))
-        refused = "" if request.accepted else f", refused: {request.answer}"
-        yield f"  {request.at:%Y-%m-%dT%H:%M:%SZ} {asked} through {request.route}{refused}"
-
-
-def _plan_lines(plan: Plan) -> Iterator[str]:
-    for target in plan.targets:
-        yield f"  {target.component} {'has no pods, and is rewritten' if target.stopped else _HOW[target.strategy]}"
-        yield from (f"    {reason}" for reason in target.reasons)
-    yield from (f"Note: {note}" for note in plan.notes)
-    mark = "  <- point of no return"
-    yield from _section("Steps", [STEPS[name].title + mark * (name == plan.point_of_no_return) for name in plan.steps])
-    if not plan.point_of_no_return:
-        yield "It has no point of no return: it can be cancelled until it ends"
-
-
-def _expectation(preview: Preview) -> str:
-    if preview.past_updates:
-        return (
-            f"{preview.expected_downtime_seconds:.1f} s, the median of {preview.past_updates} earlier updates like it"
-        )
-    return "none" if preview.expected_downtime_seconds == 0 else "unknown; this cluster has had no update like it"
-
-
-def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
-    if lines:
-        yield f"{title}:"
-        yield from (f"  {line}" for line in lines)
 
 
 class StepLog:

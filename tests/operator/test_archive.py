@@ -1,0 +1,29 @@
+"""The copies of old records, on a real API server."""
+
+from datetime import timedelta
+
+from sauropod.activities import archive
+from sauropod.activities.kube import Kube
+from sauropod.model.progress import ClusterRef
+from sauropod.model.update import Update
+from sauropod.model.wire import utcnow
+from tests.harness import specs
+from tests.model.situations import choice, edit
+
+
+async def test_a_year_of_what_changed_something_is_kept(sandbox, cluster, monkeypatch):
+    resource, plan = cluster.apply(specs.small()), choice(*edit("ds")).plan
+
+    def ended(sequence, days, *, changed=True):
+        update, at = Update.opening(resource, sequence, plan), utcnow() - timedelta(days=days)
+        update.metadata |= {"uid": str(sequence), "creationTimestamp": at.isoformat()}
+        update.status.finished_at, update.journal.frozen_at = at, at if changed else None
+        return update
+
+    monkeypatch.setattr("kubernetes.aio.config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION", sandbox.env["KUBECONFIG"])
+    monkeypatch.setenv("KUBECONFIG", sandbox.env["KUBECONFIG"])
+    async with Kube.connect() as kube:
+        for _ in range(2):  # it is safe to repeat
+            await archive.keep(kube, resource, [ended(1, 400), ended(2, 364), ended(3, 2, changed=False), ended(4, 1)])
+        kept = await archive.history(kube, ClusterRef(namespace=cluster.namespace, name="yt"))
+    assert [(each.name, each.plan) for each in kept] == [("yt-2", plan), ("yt-4", plan)]
