@@ -123,6 +123,13 @@ def test_without_a_worker_or_temporal_nothing_is_working_on_it():
     assert "NOTHING" in look(resource(isManaged=False)).activity
 
 
+def test_a_stall_or_another_owner_names_its_command():
+    stalled, foreign = resource(conditions=[("Stalled", "NeedsAdoption")]), resource()
+    stalled["status"]["conditions"][0]["message"] = "StatefulSet/ms was not made by Sauropod. Run: sauropod adopt yt"
+    foreign["metadata"]["labels"] = {}
+    assert look(stalled).command == "sauropod adopt yt" and "NOT working on it" in look(foreign).activity
+
+
 def test_it_says_when_a_failing_update_goes_back():
     update = update_at("create_masters")
     assert "(in 1h 58m), the update goes back" in look(resource(), update).next

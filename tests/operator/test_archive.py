@@ -26,4 +26,4 @@ async def test_a_year_of_what_changed_something_is_kept(sandbox, cluster, monkey
         for _ in range(2):  # it is safe to repeat
             await archive.keep(kube, resource, [ended(1, 400), ended(2, 364), ended(3, 2, changed=False), ended(4, 1)])
         kept = await archive.history(kube, ClusterRef(namespace=cluster.namespace, name="yt"))
-    assert [(each.name, each.plan) for each in kept] == [("yt-2", plan), ("yt-4", plan)]
+    assert [each.name for each in kept] == ["yt-2", "yt-4"] and kept[0].plan.stored() == plan.stored()

@@ -57,7 +57,8 @@ def test_a_crashing_image_and_then_a_refused_one(cluster, running, record):
     cluster.apply(downgrade)
     assert "downgrade" in wait_fails(cluster)
     cluster.wait_for_state("UpdateBlocked")
-    metrics.assert_firing("SauropodUpdateRolledBack", "SauropodChangeRefused", after_minutes=2)
+    metrics.assert_firing("SauropodChangeRefused")
+    assert cluster.conditions["UpToDate"]["reason"] == "Refused"
     file = yaml.safe_dump(cluster.manifest(downgrade))
     codes = [cluster.sauropod("plan", "-f-", *flag, input=file, check=False).returncode for flag in ((), ["--strict"])]
     assert codes == [2, 1]

@@ -3,17 +3,17 @@
 import math
 from datetime import datetime, timedelta
 
-from sauropod.model import controls, deadlines
+from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker
 from sauropod.model.conditions import RECONCILING, STALLED
-from sauropod.model.manifests import dig, name_of
+from sauropod.model.manifests import dig, label, name_of
 from sauropod.model.policy import FAILURE, SCHEDULING, Policy
 from sauropod.model.problems import SpecError
 from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS, Role
 from sauropod.model.service import Access, Cause, Service
-from sauropod.model.status import TEMPORAL, UP_TO_DATE, is_unsettled
+from sauropod.model.status import TEMPORAL, is_unsettled
 from sauropod.model.update import Update
 from sauropod.model.wire import Wire
 from sauropod.model.wording import moment
@@ -94,10 +94,9 @@ def outlook(
             next=next,
             command=f"sauropod recover {where}" if is_stranded else "sauropod doctor",
         )
-    if running:
-        activity, next, command = _updating(resource, running, where, now)
-    else:
-        activity, next, command = _otherwise(resource, update, service, failure, where)
+    activity, next, command = _disowned(resource, where) or (
+        _updating(resource, running, where, now) if running else _idle(resource, service, failure, where)
+    )
     if workers.alive is None:
         activity = f"Whether a worker runs is unknown, as you may not list Leases. The last report: {activity}"
     return Outlook(service=service, workers=workers, attended=True, activity=activity, next=next, command=command)
@@ -157,39 +156,41 @@ def _due(resource: Manifest, update: Update, step: str) -> datetime | None:
     return min((at + timedelta(seconds=n) for at, n in allowed if math.isfinite(n)), default=None)
 
 
-def _otherwise(
-    resource: Manifest, last: Update | None, service: Service, failure: Blocker | None, where: str
-) -> tuple[str, str, str | None]:
-    metadata, watching = resource["metadata"], "A worker is watching it"
-    diagnose = failure.next_command if failure else f"kubectl get pods -n {metadata['namespace']}"
+def _disowned(resource: Manifest, where: str) -> tuple[str, str, str | None] | None:
+    """For a resource that tells the workers to leave it alone."""
     if dig(resource, "spec", "isManaged") is False:
         command = f"""kubectl patch ytsaurus {where} --type merge -p '{{"spec": {{"isManaged": true}}}}'"""
         return "NOTHING is working on it: spec.isManaged is false", "nothing, until that is true", command
+    if (owner := label(resource, marks.OWNER)) != marks.OURS:
+        fact = f"Sauropod is NOT working on it: its label {marks.OWNER} is {owner or 'absent'}"
+        return fact, "nothing, until it is Sauropod's", f"sauropod adopt {where}"
+    return None
+
+
+def _idle(resource: Manifest, service: Service, failure: Blocker | None, where: str) -> tuple[str, str, str | None]:
+    """For a cluster with no update under way."""
+    metadata, watching = resource["metadata"], "A worker is watching it"
+    diagnose = failure.next_command if failure else f"kubectl get pods -n {metadata['namespace']}"
     if service.cause in _BY_HAND:
         return f"{watching}, and leaves that as it is", "nothing, until someone undoes it", _BY_HAND[service.cause]
     if service.cause in (Cause.QUORUM_LOST, Cause.SERVERS_DOWN):
         next = "Kubernetes keeps restarting the pods, and service returns once enough of them are up"
         return f"{watching}, but cannot cure a pod that fails", next, diagnose
+    wait = f"sauropod wait {where}"
     if dig(resource, "status", "observedGeneration") != metadata["generation"]:
-        return "No worker has seen its latest spec yet", "a worker reads it within seconds", f"sauropod wait {where}"
+        return "No worker has seen its latest spec yet", "a worker reads it within seconds", wait
     if _condition(resource, RECONCILING):
-        return (
-            "A worker is bringing it into line with its spec",
-            "it is ready once that is done",
-            f"sauropod wait {where}",
-        )
-    if not _condition(resource, STALLED):
+        command = failure.next_command if failure else wait
+        return "A worker is bringing it into line with its spec", "it is ready once that is done", command
+    if not (stall := _condition(resource, STALLED)):
         return watching, "", None
+    advice = stall["message"].partition(". Run: ")[2]
     if is_unsettled(resource):
-        return "A worker is stalled on it, and needs you", "it keeps trying", diagnose
-    is_held = last and last.status.rollback and last.status.rollback.hold and not last.spec.retry
-    if is_held and dig(_condition(resource, UP_TO_DATE), "status") == "False":
+        return "A worker is stalled on it, and needs you", "it keeps trying", advice or diagnose
+    if "`sauropod retry`" in stall["message"]:
         return f"{watching}, and holds a change", "nothing, until you edit the spec or retry", f"sauropod retry {where}"
-    return (
-        f"{watching}, but cannot apply its spec",
-        "nothing, until you do as it says below",
-        f"kubectl edit ytsaurus {where}",
-    )
+    command = advice or f"kubectl edit ytsaurus {where}"
+    return f"{watching}, but cannot apply its spec", "nothing, until you do as it says below", command
 
 
 def _condition(resource: Manifest, type: str) -> Manifest | None:

@@ -58,7 +58,10 @@ async def _kubernetes(context: Context, settings: Settings) -> AsyncIterator[Fin
                 yield Finding(check=f"CRD {kind}", ok=False, message=str(error))
     scopes = [*dict.fromkeys(each["metadata"]["namespace"] for each in resources)] or settings.scopes
     workers = await presence.await_renewals(kube, settings.lease_namespace, scopes)
-    yield _workers(workers)
+    finding = _workers(workers)
+    if not (finding.ok or resources or any(each.seen_at for each in workers.values())):  # nothing is installed yet
+        finding = Finding(check=finding.check, ok=True, message=f"warning: {finding.message}")
+    yield finding
     for finding in await concurrently(
         _cluster(context, each, workers[each["metadata"]["namespace"]]) for each in resources
     ):

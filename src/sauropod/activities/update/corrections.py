@@ -110,7 +110,7 @@ async def _correct(attempt: Attempt, blocker: Blocker) -> Blocker | None:
     if wanted is None or wanted.name in (update.revision_for(target), update.undoing and target.revision):
         return None
     if deadlines.may_roll_back(update, blocker) and not target.unchanged:
-        await attempt.turn_back(Outcome.ROLLED_BACK, f"the spec was corrected while it was stuck: {blocker}")
+        await attempt.turn_back(Outcome.ROLLED_BACK, f"the spec was corrected while it was stuck: {blocker.fact}")
     if objection := await _objection(attempt, assessment, target, wanted):
         return objection
     await attempt.revisions.store(wanted)

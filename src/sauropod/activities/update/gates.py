@@ -16,6 +16,7 @@ from sauropod.model.planner import explain
 from sauropod.model.policy import Window
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wire import utcnow
+from sauropod.model.wording import kind_of
 
 IMPOSSIBLE = "ImpossibleToStart"
 _LOOK_AFTER = (1, 30)
@@ -156,7 +157,8 @@ def _storage_that_is_down(attempt: Attempt, assessment: Assessment) -> str | Non
     awaited = [target for type in STORAGE for target in plan.stops(type)] if any(map(plan.stops, STATEFUL)) else []
     for target in awaited:
         if (ready := _ready(assessment, target)) < (needed := _needed(assessment, target)):
-            return f"{target.component} has {ready} pods ready, and the cluster would stay down until it has {needed}"
+            short = f"{kind_of(target.component)}: {target.component} has {ready} pods ready"
+            return f"{short}, and the cluster would stay down until it has {needed}"
     return None
 
 
