@@ -14,11 +14,11 @@ from sauropod.activities.reconcile import ownership
 from sauropod.activities.reconcile.stages import outstanding
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.rendering import rendering_of
-from sauropod.model import forecast
+from sauropod.model import forecast, reigns
 from sauropod.model.errors import UserError
 from sauropod.model.files import Resource
 from sauropod.model.manifests import annotation, dig, identity
-from sauropod.model.plan import Plan
+from sauropod.model.plan import STATEFUL, Plan
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import GROUP, Update
 from sauropod.model.wire import Wire
@@ -81,8 +81,9 @@ async def preview(context: Context, file: Resource) -> Preview:
         Preview.of_plan(cluster, in_full(choice.plan, assessment), updates) if choice.plan else Preview(cluster=cluster)
     )
     result.without_restart = outstanding(Site(context, context.kube, assessment))
-    result.blocked = choice.blocked | choice.queued
-    result.refused = [*choice.blocked]
+    refused = choice.blocked | _foreseen_refusals(assessment)
+    result.blocked = refused | choice.queued
+    result.refused = [*refused]
     result.pending = assessment.pending
     result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
     lost = (key for key in present if key in dropped and key.startswith(f"{GROUP}/"))
@@ -95,6 +96,14 @@ async def preview(context: Context, file: Resource) -> Preview:
         result.notes.append("spec.isManaged is false, so none of this happens until it is true")
     result.has_changes = bool(result.plan or result.without_restart or result.blocked)
     return result
+
+
+def _foreseen_refusals(assessment: Assessment) -> dict[str, str]:
+    """The worker does not go by tags: it asks the binaries."""
+    plan, facts = assessment.choice.plan, assessment.situation.facts
+    targets = [target for target in plan.targets if target.type in STATEFUL and target.changes_image] if plan else []
+    reasons = {t.component: reigns.foreseen_refusal(t.old_image, t.new_image, facts) for t in targets}
+    return {key: f"{why}. If the tags are true, preflight will refuse it" for key, why in reasons.items() if why}
 
 
 def _once_applied(resource: Manifest) -> set[str]:

@@ -28,7 +28,10 @@ def cluster_report(resource: Manifest, update: Update | None) -> dict[str, Any]:
         "observed": is_current,
         "ready": is_current and dig(conditions, READY, "status") == "True",
         "message": dig(conditions, READY, "message", default=""),
-        "warnings": [conditions[type]["message"] for type in (TEMPORAL, PENDING, NO_EFFECT) if type in conditions],
+        "warnings": [
+            *(conditions[type]["message"] for type in (TEMPORAL, PENDING, NO_EFFECT) if type in conditions),
+            *(update.status.warnings if update else ()),
+        ],
         "conditions": status.get("conditions", []),
     }
     return report | {"update": update and update_report(update)}
