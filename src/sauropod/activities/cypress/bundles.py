@@ -23,13 +23,13 @@ async def set_up_bundles(yt: Yt, inputs: Inputs, _token: str | None = None) -> N
     default = (given.default if given else None) or BundleBootstrapSpec()
     system = (given.sys if given else None) or BundleBootstrapSpec()
 
+    if not await yt.exists(f"{_BUNDLES}/sys"):
+        options = {"changelog_account": "sys", "snapshot_account": "sys"} | _options(inputs.spec, system)
+        await yt.create("tablet_cell_bundle", attributes={"name": "sys", "options": options})
     if wanted := _options(inputs.spec, default):
         options = await yt.get(f"{_BUNDLES}/default/@options")
         if options | wanted != options:
             await yt.set(f"{_BUNDLES}/default/@options", options | wanted)
-    if not await yt.exists(f"{_BUNDLES}/sys"):
-        options = {"changelog_account": "sys", "snapshot_account": "sys"} | _options(inputs.spec, system)
-        await yt.create("tablet_cell_bundle", attributes={"name": "sys", "options": options})
 
     for name, bundle in (("default", default), ("sys", system)):
         # An absent filter is left alone: an administrator may have set one by hand.

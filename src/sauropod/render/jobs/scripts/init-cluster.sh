@@ -47,9 +47,6 @@ else
     medium_type=medium # its name on older servers
     limit_users 'read' medium
 fi
-for medium in "${MEDIA[@]}"; do
-    create_medium "$medium"
-done
 
 create_named scheduler_pool_tree default 'config={nodes_filter=""}'
 set_if_missing //sys/pool_trees/@default_tree default
@@ -60,6 +57,9 @@ exists //sys/pool_trees/default/research ||
 create_directory //home
 yt set //sys/@cluster_connection <<<"$CLUSTER_CONNECTION"
 yt set //sys/@cluster_name "\"$(escaped "$CLUSTER_NAME")\""
+for medium in "${MEDIA[@]}"; do
+    create_medium "$medium"
+done
 
 if [[ -n ${ADMIN_LOGIN:-} && -n ${ADMIN_PASSWORD:-} && -n ${ADMIN_TOKEN:-} ]]; then
     create_administrator
@@ -68,4 +68,4 @@ else
 fi
 create_sidecar_users
 
-yt remove //sys/@provision_lock
+yt remove --force //sys/@provision_lock

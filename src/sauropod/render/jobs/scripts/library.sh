@@ -87,8 +87,9 @@ create_named() {
     yt create "$1" --ignore-existing --attributes "{name=\"$(escaped "$2")\"; ${3:-}}" >/dev/null
 }
 
+# create_directory PATH [OPTION]
 create_directory() {
-    yt create map_node "$1" --recursive --ignore-existing >/dev/null
+    yt create map_node "$@" --ignore-existing >/dev/null
 }
 
 # create_user NAME TOKEN
@@ -136,7 +137,7 @@ leave_read_only() {
 create_sidecar_users() {
     if [[ -n $UPLOADER_USER ]]; then
         create_user "$UPLOADER_USER" "${UPLOADER_TOKEN:-}"
-        create_directory //sys/admin/snapshots
+        create_directory //sys/admin/snapshots --recursive
         grant "$UPLOADER_USER" 'read; write; remove; create' //sys/admin/snapshots
         grant "$UPLOADER_USER" use //sys/accounts/sys
     fi
