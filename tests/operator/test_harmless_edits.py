@@ -2,8 +2,10 @@
 
 import json
 
+import pytest
 import yaml
 
+from sauropod.activities.kube import Kube, KubeError
 from tests.harness import specs
 
 MASTER = "ytserver-master.yson"
@@ -53,3 +55,18 @@ def test_free_text_is_shown_only_on_request_and_never_stored(cluster, running):
     cluster.wait_for(lambda: cluster.record()["status"].get("outcome") == "Succeeded", "the update")
     stored = json.dumps([cluster.updates(), [each["status"] for each in cluster.history()], cluster.api.list("events")])
     assert "annotations/dsn" in stored and "hunter2" not in stored
+
+
+async def test_the_api_servers_refusal_quotes_no_free_text(api, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", str(api.kubeconfig))
+    annotations = {"controller.kubernetes.io/pod-deletion-cost": "hunter2"}
+    metadata = {"name": "a", "namespace": api.namespace, "annotations": annotations}
+    pod = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": metadata,
+        "spec": {"containers": [{"name": "a", "image": "a"}]},
+    }
+    async with Kube.connect() as kube:
+        with pytest.raises(KubeError, match='pod-deletion-cost.*Invalid value: "<hidden>"'):
+            await kube.create(pod)

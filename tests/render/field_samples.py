@@ -94,6 +94,7 @@ STARTS = {
     "structuredLoggers": {"name": "log", "category": "Access"},
     "tracing": {"collectorAddress": "collector:1"},
     "updatePlan": {"component": {"type": "DataNode"}},
+    **{name: {"name": "tls"} for name in ("httpsSecret", "imagePullSecret", "tlsClientSecret", "tlsSecret")},
     "urls": {"icon": "a", "icon2x": "b"},
 }
 """By an object's name, what it holds before one of its fields is changed."""

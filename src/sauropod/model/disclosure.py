@@ -26,6 +26,8 @@ _NAMING_SETTINGS = frozenset(
 """The settings of config files that the spec fills with such a value."""
 _OPEN_SETTINGS = frozenset({"instance_tags", "process_tags"})
 _FREE_FIELDS = frozenset({"value", "args", "command", "annotations", "volumeAttributes", "stringData"})
+_OUR_PATH = re.compile(r"/(usr/bin|bin|config)/[\w.-]+")
+"""A program or config file, without which a message about it would say little."""
 _SHORTEST_SECRET = 4
 
 
@@ -74,7 +76,7 @@ def free_text_in(node: Any, *, is_free: bool = False) -> Iterator[str]:
     elif isinstance(node, list):
         for item in node:
             yield from free_text_in(item, is_free=is_free)
-    elif is_free and isinstance(node, str):
+    elif is_free and isinstance(node, str) and not _OUR_PATH.fullmatch(node):
         yield node
 
 

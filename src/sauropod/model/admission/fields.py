@@ -12,16 +12,16 @@ from sauropod.model.spec import CRIJobEnvironmentSpec, FileObjectReference, Heal
 
 _NAMES = {"runtimeClassName": object_name, "hostAddressLabel": label_key, "hostAddressesLabel": label_key}
 _CONTAINER_PORTS = ("httpPort", "httpsPort", "monitoringPort")
-_CHECKED_IN_POD = ("jobResources",)
-"""It may be added to `resources`, and only the sum has to be valid."""
-_MAY_BE_UNNAMED = ("imagePullSecrets", "configOverrides")
+_NOT_CHECKED_HERE = ("jobResources", "imagePullSecrets")
+"""The first may be added to `resources`, and only the sum has to be valid. The API server takes any of the second."""
+_MAY_BE_UNNAMED = ("adminCredentials", "configOverrides")
 
 
 def check_fields(model: BaseModel, path: str) -> Iterator[Problem]:
     for name, info in type(model).model_fields.items():
         key, value = info.alias or name, getattr(model, name)
         where = f"{path}.{key}"
-        if value is None or key in (*_CHECKED_IN_POD, *_MAY_BE_UNNAMED):
+        if value is None or key in _NOT_CHECKED_HERE or (key in _MAY_BE_UNNAMED and not value.name):
             continue
         if key in EMBEDDED:
             yield from check_embedded(value, EMBEDDED[key], where)
