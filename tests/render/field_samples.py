@@ -26,6 +26,7 @@ EMBEDDED = {
 """Kubernetes' own types, which are changed as a whole."""
 
 VALUES = EMBEDDED | {
+    "directoryPath": ["//changed"],
     "dnsPolicy": ["Default"],
     "gpuInfoProvider": ["nv_gpu_manager"],
     "hostAddresses": [["host-a"]],
