@@ -68,5 +68,5 @@ async def test_the_api_servers_refusal_quotes_no_free_text(api, monkeypatch):
         "spec": {"containers": [{"name": "a", "image": "a"}]},
     }
     async with Kube.connect() as kube:
-        with pytest.raises(KubeError, match='pod-deletion-cost.*Invalid value: "<hidden>"'):
+        with pytest.raises(KubeError, match=r'pod-deletion-cost.*Invalid value: "<hidden>"'):
             await kube.create(pod)
