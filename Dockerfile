@@ -1,16 +1,18 @@
-FROM python:3.11.14-slim-bookworm AS base
+# Any image with Python 3.11 and its pip as `python`.
+ARG BASE=python:3.11.14-slim-bookworm
+FROM ${BASE}
 
-FROM base AS build
-WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
-COPY src src
-COPY examples examples
-RUN python -m venv --without-pip /opt/sauropod \
-    && python -m pip --python /opt/sauropod/bin/python install --no-cache-dir . \
-    && rm -r /opt/sauropod/lib/python3.11/site-packages/sauropod/sandbox
+# The dependencies have a layer of their own, which a change in the source leaves as it is.
+COPY pyproject.toml /source/
+RUN cd /source \
+    && python -m venv --without-pip /opt/sauropod \
+    && python -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"])' <pyproject.toml \
+        | xargs python -m pip --python /opt/sauropod/bin/python install --no-cache-dir
 
-FROM base
-COPY --from=build /opt/sauropod /opt/sauropod
+COPY . /source/
+RUN python -m pip --python /opt/sauropod/bin/python install --no-cache-dir --no-deps /source \
+    && rm -r /source /opt/sauropod/lib/python3.11/site-packages/sauropod/sandbox
+
 # USER and HOME let it run under any user id, with no entry in /etc/passwd.
 ENV PATH=/opt/sauropod/bin:$PATH \
     USER=sauropod \

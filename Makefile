@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test demo bench chaos test-long test-sabotage test-upstream test-rbac contract crds record screenshot
+.PHONY: install lint test demo bench chaos test-cluster test-long test-sabotage test-upstream test-rbac contract crds record screenshot
 
 install: $(INSTALLED)
 
@@ -27,6 +27,10 @@ lint: install
 test: install
 	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not exclusive and not long'
 	$(BIN)/pytest -m 'exclusive and not (long or upstream or sabotage)'
+
+# In real containers, as root; or with ARGS, on a cluster of yours. See docs/node.md.
+test-cluster: install
+	$(BIN)/python -m tests.node $(ARGS)
 
 test-long: install
 	$(BIN)/pytest -n 3 --dist worksteal -m 'long and not exclusive' $(ARGS)

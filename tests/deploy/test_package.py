@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -42,13 +41,13 @@ def test_the_demo_runs(source, run, tmp_path):
 
 @pytest.mark.long
 def test_the_images_steps_give_a_worker_without_the_sandbox(run, tmp_path, cluster):
-    dockerfile, ignored = (ROOT / "Dockerfile").read_text(), (ROOT / ".dockerignore").read_text().split()
-    for name in (word for line in re.findall(r"^COPY ([^-].*) \S+$", dockerfile, re.M) for word in line.split()):
-        assert f"!{name}" in ignored
-        run("cp", "-a", ROOT / name, name)
-    steps = re.search(r"^RUN (.*?)\n\n", dockerfile, re.M | re.S)[1].replace("/opt/sauropod", str(tmp_path / "opt"))
-    run("sh", "-c", steps.replace("python -m", f"{sys.executable} -m").replace("python3.11", "python3.*"))
-    shutil.rmtree(tmp_path / "src")
+    (tmp_path / "source").mkdir()
+    for name in re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.M):
+        run("cp", "-a", ROOT / name, "source")
+    for step in re.findall(r"^RUN (.*?)\n\n", (ROOT / "Dockerfile").read_text(), re.M | re.S):
+        step = step.replace("/opt/sauropod", str(tmp_path / "opt")).replace("/source", str(tmp_path / "source"))
+        run("sh", "-c", step.replace("python -", f"{sys.executable} -").replace("python3.11", "python3.*"))
+    assert not (tmp_path / "source").exists() and not list(tmp_path.glob("opt/**/sauropod/sandbox"))
 
     names = ("KUBECONFIG", "TEMPORAL_ADDRESS", "SAUROPOD_YT_PROXY")
     env = {name: cluster.sandbox.env[name] for name in names} | settings_for(cluster.namespace)

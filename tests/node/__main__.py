@@ -1,0 +1,99 @@
+"""Runs the suite in containers: on a node of its own, or with --kubeconfig on your cluster. See docs/node.md."""
+
+import argparse
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from sauropod.sandbox import binaries
+from sauropod.sandbox.errors import SandboxError
+from tests.node import addresses, images, machine
+from tests.node.bridge import MONITORING_PORT
+
+SUITE = [
+    sys.executable,
+    "-m",
+    "pytest",
+    str(Path(__file__).with_name("suite.py")),
+    "-v",
+    "-x",
+    "--tb=short",
+    "--durations=0",
+]
+NEEDED_FOR_A_CLUSTER = ("kubeconfig", "old_image", "new_image", "query_tracker_image", "operator_image", "temporal")
+
+
+def parse():
+    parser = argparse.ArgumentParser("make test-cluster", description=__doc__, allow_abbrev=False)
+    parser.epilog = "Other arguments go to pytest."
+    node = parser.add_argument_group("on a node of its own, with stand-in servers")
+    node.add_argument("--base-image", help="one with bash, Python 3.11 and pip; by default a Debian root is made")
+    node.add_argument("--keep", action="store_true", help="after the suite, keep the node until Ctrl-C")
+    real = parser.add_argument_group("on your cluster, with real servers")
+    real.add_argument("--kubeconfig", type=os.path.abspath, help="its current context is used")
+    real.add_argument("--old-image", help="the YTsaurus image to begin with")
+    real.add_argument("--new-image", help="the one to update to")
+    real.add_argument("--query-tracker-image", help="for the query tracker and the YQL agent")
+    real.add_argument("--operator-image", help="built from the Dockerfile, as REPOSITORY:TAG")
+    real.add_argument("--temporal", help="HOST:PORT, which both this machine and the pods reach")
+    options, rest = parser.parse_known_args()
+    missing = [f"--{name.replace('_', '-')}" for name in NEEDED_FOR_A_CLUSTER if not getattr(options, name)]
+    if 0 < len(missing) < len(NEEDED_FOR_A_CLUSTER):
+        parser.error(f"a run on your cluster also needs {', '.join(missing)}")
+    return options, rest
+
+
+def on_cluster(options, arguments):
+    target = {name: getattr(options, name) for name in NEEDED_FOR_A_CLUSTER}
+    path = machine.search_path(binaries.SERVERS, binaries.DEVELOPER_TOOLS)
+    environment = os.environ | {"PATH": path, "SAUROPOD_TEST_TARGET": json.dumps(target)}
+    return subprocess.call([*SUITE, *arguments], env=environment)
+
+
+def on_node(options, arguments):
+    if os.geteuid() != 0:
+        raise SystemExit("The node needs root, for its namespaces and containers. Run: sudo make test-cluster")
+    machine.install_packages()
+    path = os.environ["PATH"] = machine.search_path(binaries.SERVERS, binaries.DEVELOPER_TOOLS, machine.NODE_PROGRAMS)
+    with machine.folder() as folder:
+        archives = images.build(options.base_image, folder)
+        print("Starting the node", flush=True)
+        with machine.node(folder, archives, path) as enter:
+            target = {
+                "kubeconfig": str(folder / "kubeconfig"),
+                "old_image": images.OLD,
+                "new_image": images.NEW,
+                "crashing_image": images.CRASHING,
+                "operator_image": images.OPERATOR,
+                "temporal": addresses.TEMPORAL,
+                "simulator": f"http://{addresses.NODE}:{MONITORING_PORT}",
+            }
+            # None of the user's own settings, such as a proxy or Temporal's address, applies on the node's network.
+            variables = {"PATH": path, "HOME": folder, "KUBECONFIG": target["kubeconfig"], "LANG": "C.UTF-8"}
+            variables |= {"SAUROPOD_TEST_TARGET": json.dumps(target)}
+            words = [*enter, "env", "-i", *(f"{name}={value}" for name, value in variables.items())]
+            status = subprocess.call([*words, *SUITE, *arguments])
+            if options.keep:
+                (folder / "enter").write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+                (folder / "enter").chmod(0o755)
+                print(f"The node stays up until Ctrl-C. Try: {folder}/enter kubectl get pods -A", flush=True)
+                signal.pause()
+            return status
+
+
+def main():
+    options, arguments = parse()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        return (on_cluster if options.kubeconfig else on_node)(options, arguments)
+    except (SandboxError, subprocess.CalledProcessError) as error:
+        return str(error)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
