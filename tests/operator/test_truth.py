@@ -124,6 +124,7 @@ def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, 
     assert "hold after the snapshots" in history and "pause" not in history
 
 
+@pytest.mark.long
 def test_wait_sees_the_overrides_and_needs_no_secrets_and_history_outlasts_the_limit(
     sandbox, cluster, running, tmp_path
 ):

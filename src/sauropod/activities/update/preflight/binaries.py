@@ -24,6 +24,7 @@ from sauropod.model.plan import MASTER, STATEFUL
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
 from sauropod.model.wire import shorten
+from sauropod.model.wording import named
 from sauropod.render import preflight as render
 from sauropod.render import yson
 from sauropod.render.config.overrides import override_keys
@@ -222,7 +223,7 @@ class Binaries:
         for new, control in self._configs():
             if error := self._answers[new.key].error:
                 given = f", with spec.configOverrides key {' and '.join(new.overrides)}," if new.overrides else ""
-                fact = f"{new.image} cannot load the new config of {new.revision.component}{given}"
+                fact = f"{new.image} cannot load the new config of the {named(new.revision.component)}{given}"
                 if not self._answers[control.key].error:
                     raise RefusedError(f"{fact} although the running config loads: {error}")
                 doubts.append((controls.CONFIG_CHECK, f"{fact} but the running config fails this test too: {error}"))
