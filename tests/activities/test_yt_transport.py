@@ -211,3 +211,23 @@ async def test_the_environment_cannot_redirect_a_request(serve, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     await Yt(proxy.url, TOKEN).get("//a")
     assert (len(proxy.requests), other.requests, other.listings) == (1, [], 0)
+
+
+async def test_every_connection_is_renewed_once_a_proxy_is_unavailable(serve):
+    """A Service keeps an open connection on its pod, even one that is banned and has left the endpoints."""
+    proxy = await serve()
+    yt = Yt(proxy.url, TOKEN)
+    proxy.released.clear()
+    first = asyncio.gather(*(yt.get("//sys") for _ in range(3)))
+    while len(proxy.connections) < 3:
+        await asyncio.sleep(0.01)
+    proxy.released.set()
+    await first
+
+    proxy.status, proxy.body = 503, error(2100, message="This proxy is banned")
+    with pytest.raises(YtFailure, match="banned"):
+        await yt.get("//sys")
+    pinned, proxy.connections = proxy.connections, set()
+    proxy.status, proxy.body = 200, "{value=1}"
+    await asyncio.gather(*(yt.get("//sys") for _ in range(8)))
+    assert not proxy.connections & pinned

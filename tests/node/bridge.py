@@ -15,6 +15,7 @@ from aiohttp import web
 
 from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.ytsaurus import Simulator, programs
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.pods import parse_config
 from tests.node.addresses import NODE, SIMULATOR_PORT
 
@@ -116,7 +117,7 @@ class Bridge:
     @web.middleware
     async def _only_when_ready(self, request, handler):
         if (pod := self._running.get(request.remote)) and not self._simulator.pod_ready(pod):
-            raise web.HTTPServiceUnavailable
+            return web.json_response(YtError(Code.PROXY_BANNED, "It is banned or not ready").tree(), status=503)
         return await handler(request)
 
     async def _service(self, _):

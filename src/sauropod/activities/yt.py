@@ -116,14 +116,15 @@ class Yt:
             if self._guard and command not in _READS:
                 send_by = time.monotonic() + FENCE_SECONDS
                 await self._guard()
+            proxy = _proxy((self.url, self._token, self._ca_bundle))
             try:
-                reply = await _proxy((self.url, self._token, self._ca_bundle)).run(
-                    command, params, value, timeout, send_by
-                )
+                reply = await proxy.run(command, params, value, timeout, send_by)
             except _FenceExpired:
                 continue
             except Exception as error:
                 failure = _failure(what, error, self._token)
+                if failure.retryable:
+                    proxy.reconnect()
                 break
             return _whole(what, reply["value"]) if command in _CYPRESS_READS else reply
         else:
@@ -182,6 +183,10 @@ class _Proxy:
         self._local = threading.local()
         self._commands: dict[str, Any] = {}
 
+    def reconnect(self) -> None:
+        """Drops every thread's client. A Service keeps an open connection on its pod, even on a banned proxy."""
+        self._local = threading.local()
+
     async def run(self, command: str, params: dict[str, Any], value: Any, timeout: float, send_by: float | None) -> Any:
         # The socket's timeout covers neither the wait for a thread nor a reply that trickles in.
         async with asyncio.timeout(timeout + _CONNECT_SECONDS):
@@ -191,9 +196,10 @@ class _Proxy:
         from yt import yson
         from yt.wrapper import driver, http_helpers
 
-        if not hasattr(self._local, "client"):
-            self._local.client = self._connect()
-        client = self._local.client
+        local = self._local
+        if not hasattr(local, "client"):
+            local.client = self._connect()
+        client = local.client
         if command == "hosts":  # the proxy's list of its peers, which is no command of the API
             listed = client._requests_session.request("GET", "/hosts", params=params, timeout=timeout)
             listed.raise_for_status()
