@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test demo bench chaos test-cluster test-long test-sabotage test-upstream test-rbac contract crds record screenshot
+.PHONY: install lint test demo bench chaos test-cluster test-conformance test-long test-sabotage test-upstream test-rbac contract crds record screenshot
 
 install: $(INSTALLED)
 
@@ -35,6 +35,10 @@ test-cluster: install
 test-long: install
 	$(BIN)/pytest -n 3 --dist worksteal -m 'long and not exclusive' $(ARGS)
 	$(BIN)/pytest -m 'long and exclusive and not upstream' $(ARGS)
+
+# A part of `test-long`. It needs the conformance cases beside the checkout.
+test-conformance: install
+	$(BIN)/pytest -n 2 -m long tests/operator/test_conformance_cases.py $(ARGS)
 
 demo: install
 	$(BIN)/sauropod demo $(ARGS)

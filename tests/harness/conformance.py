@@ -32,15 +32,18 @@ class Case:
     def full_update(self):
         return {"coreImage": self.next_image, "updatePlan": [{"class": "Everything"}]}
 
-    def provide(self, api):
-        """Creates the Secrets and ConfigMaps of its input, and stand-ins for what else its pods need from the user."""
+    def provide(self, api, *, job_claims=False):
+        """Creates the Secrets and ConfigMaps of its input, and stand-ins for what else its pods need from the user.
+
+        `job_claims` adds the claims that Jobs log to. Upstream's Jobs wait for ever for one whose pod comes after them.
+        """
         given = [each for each in self._documents if each["kind"] in ("Secret", "ConfigMap")]
         for each in given:
             api.create(f"{each['kind'].lower()}s", each | {"metadata": {"name": each["metadata"]["name"]}})
         made = list(yaml.load_all((self._folder / "expected.yaml").read_text(), yaml.CSafeLoader))
         present = {(each["kind"].lower(), each["metadata"]["name"]) for each in (*given, *made)}
         missing = {}
-        for workload in (each for each in made if each["kind"] in ("StatefulSet", "Deployment")):
+        for workload in (each for each in made if each["kind"] in ("StatefulSet", "Deployment", job_claims and "Job")):
             for needed in required_by(workload["spec"]["template"]["spec"]):
                 if (needed.kind, needed.name) not in present:
                     missing.setdefault((needed.kind, needed.name), set()).update(needed.keys)

@@ -5,6 +5,9 @@ import contextlib
 import pytest
 
 from tests.harness import Cluster, conformance, specs
+from tests.harness.waiting import TIMEOUT
+
+LARGE_CLUSTER_SECONDS = 3 * TIMEOUT
 
 
 @pytest.mark.long
@@ -14,12 +17,13 @@ def test_a_conformance_case_runs_and_survives_a_full_update(sandbox, namespace, 
     worker()
     with contextlib.closing(Cluster(sandbox, namespace, case.cluster_name)) as cluster:
         case.provide(cluster.api)
-        cluster.create(case.spec)
+        cluster.apply(case.spec)
+        cluster.wait_for_state("Running", LARGE_CLUSTER_SECONDS)
         cluster.yt("set", "kept", path="//home/note")
         cells = cluster.wait_for(lambda: _cells_once_healthy(cluster))
 
         cluster.edit(**case.full_update)
-        cluster.wait_for_state("Running")
+        cluster.wait_for_state("Running", LARGE_CLUSTER_SECONDS)
 
         record, report = cluster.record(), cluster.report()
         assert (record["spec"]["plan"]["flow"], record["status"]["phase"]) == ("Full", "Succeeded")

@@ -11,17 +11,15 @@ from sauropod.render.patches import replace
 
 _MINUTE = 60_000
 _DAY = 24 * 60 * _MINUTE
-_COLUMNS = {
-    "value": "string",
-    "codec": "string",
-    "source_uri": "string",
-    "meta": "any",
-    "$timestamp": "uint64",
-    "$cumulative_data_weight": "int64",
-}
+_COLUMNS = [
+    *({"name": name, "type": "utf8"} for name in ("value", "codec", "source_uri")),
+    {"name": "meta", "type_v3": {"type_name": "optional", "item": "yson"}},
+    {"name": "$timestamp", "type": "uint64"},
+    {"name": "$cumulative_data_weight", "type": "int64"},
+]
 _QUEUE = {
     "dynamic": True,
-    "schema": [{"name": name, "type": kind} for name, kind in _COLUMNS.items()],
+    "schema": {"$attributes": {"unique_keys": False}, "$value": _COLUMNS},
     "tablet_cell_bundle": "sys",
     "commit_ordering": "strong",
     "optimize_for": "scan",
