@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from tests.harness import wait_until
+from tests.harness import losses, wait_until
 
 HEARTBEAT_TIMEOUT = 8
 
@@ -99,6 +99,37 @@ def empty_plan(run):
     run.may_end_on |= {run.old}
 
 
+def delete_all(*plurals, labels="ytsaurus.tech/cluster-name"):
+    def delete(run):
+        for plural in plurals:
+            for each in run.cluster.api.list(plural, labels):
+                run.cluster.api.delete(plural, each["metadata"]["name"])
+
+    return delete
+
+
+def delete_workloads(run):
+    delete_all("statefulsets", "deployments")(run)
+    run.stopped_servers = True
+
+
+def delete_jobs(run):
+    """A Job that has done its work is not made again."""
+    delete_all("jobs")(run)
+    run.unjudged = {"jobs"}
+
+
+def delete_record(run):
+    losses.delete_record_by_force(run.cluster)
+    run.may_end_on |= {run.old}
+
+
+def orphan_and_apply(run):
+    losses.delete_resource(run.cluster, "Orphan")
+    run.cluster.apply(run.flow.spec(run.new))
+    run.may_end_on |= {run.old}
+
+
 OF_THE_WORKER = {
     "worker killed": kill,
     "worker frozen": freeze,
@@ -115,5 +146,16 @@ OF_A_CLUSTER = {
     "spec reverted": revert,
     "updatePlan emptied": empty_plan,
 }
+LOSSES = {
+    "workloads deleted": delete_workloads,
+    "Services deleted": delete_all("services"),
+    "ConfigMaps deleted": delete_all("configmaps"),
+    "Secrets deleted": delete_all("secrets"),
+    "Jobs deleted": delete_jobs,
+    "revisions deleted": delete_all("controllerrevisions", labels=losses.REVISIONS),
+    "recovery copies deleted": delete_all("configmaps", labels="sauropod.dev/copy-of"),
+    "record deleted by force": delete_record,
+    "resource orphaned and applied": orphan_and_apply,
+}
 OF_EACH_WRITE = {"writes fail": "fail", "replies lost": "lose"}
-FAULTS = (*OF_EACH_WRITE, *OF_A_CLUSTER, *OF_THE_WORKER)
+FAULTS = (*OF_EACH_WRITE, *OF_A_CLUSTER, *LOSSES, *OF_THE_WORKER)

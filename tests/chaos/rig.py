@@ -25,6 +25,10 @@ class Run:
         self.new = flow.image(self.version)
         self.may_end_on = {self.old if flow.cancel_at else self.new}
         self.ended_on = self.failure = self.quiet_since = None
+        self.unjudged = set()
+        """The parts of the end state that the fault itself changes."""
+        self.stopped_servers = False
+        """The fault stopped servers with no precautions, so only a wrong change of reign is the operator's doing."""
 
     @property
     def status(self):
@@ -46,22 +50,24 @@ class Run:
     def wait_for_end(self):
         def has_ended():
             resource = self.cluster.resource
-            status = resource["status"]
-            is_current = status["observedGeneration"] == resource["metadata"]["generation"]
+            status = resource.get("status", {})
+            is_current = status.get("observedGeneration") == resource["metadata"]["generation"]
             is_settled = is_current and status["state"] in ("Running", "UpdateBlocked")
-            return is_settled and not self.cluster.record()["metadata"].get("finalizers")
+            return is_settled and not self.cluster.record().get("metadata", {}).get("finalizers")
 
         self.cluster.wait_for(has_ended, "the update to end")
 
     def judge(self, reference):
         self.wait_for_end()
         self.quiet_since = time.monotonic()
-        assert self.cluster.report()["violations"] == [], self.cluster.report()["violations"]
+        harm = [each for each in self.cluster.report()["violations"] if not self.stopped_servers or "reign" in each]
+        assert not harm, harm
         images = {image for image in self.cluster.images() if image.endswith("-chaos")}
         assert len(images) == 1 and images <= self.may_end_on, f"it runs {images}, not one of {self.may_end_on}"
         (self.ended_on,) = images
         found = end_state(self.cluster, self.ended_on)
-        differing = {key: found.get(key) for key in found | reference if found.get(key) != reference.get(key)}
+        judged = (found | reference).keys() - self.unjudged
+        differing = {key: found.get(key) for key in judged if found.get(key) != reference.get(key)}
         assert not differing, f"it differs from a fault-free run in {differing}"
         assert not self.tap.spoil or self.tap.spoiled, "the fault never struck"
 
@@ -146,7 +152,7 @@ class Rig:
         def begin(run):
             run.start(nths[run])
             if run.fault not in faults.OF_THE_WORKER:
-                faults.OF_A_CLUSTER.get(run.fault, lambda _: None)(run)
+                (faults.OF_A_CLUSTER | faults.LOSSES).get(run.fault, lambda _: None)(run)
                 self.release([run])
 
         self._each(runs, begin)
@@ -157,7 +163,8 @@ class Rig:
         self._each(runs, lambda run: run.judge(self.reference or end_state(run.cluster, _ended(run))))
         self._each(runs, Run.judge_quiet)
         self._each(runs, Run.tidy)
-        self._sites = [site for site in self._sites if not any(run.site is site and run.failure for run in runs)]
+        spoiled = [run.site for run in runs if run.failure or run.stopped_servers or run.unjudged]
+        self._sites = [site for site in self._sites if site not in spoiled]
         return runs
 
     def _each(self, runs, action):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.deploy.chart import for_sandbox
-from tests.harness import specs
+from tests.harness import losses, specs
 
 VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 PATH = re.compile(r"/(?:api|apis/([^/]+))/[^/]+(?:/namespaces/[^/]+)?/([^/]+)(/[^/]+)?(/[^/]+)?")
@@ -83,6 +83,12 @@ def remove_groups(cluster):
     cluster.wait_for(lambda: not cluster.pods("ui") and not cluster.pods("rpc-proxy"))
 
 
+def orphan(cluster):
+    spec = cluster.resource["spec"]
+    losses.delete_resource(cluster, "Orphan")
+    cluster.create(spec)
+
+
 def adopt(cluster):
     """The commands use the administrator's credentials, and the update after them the worker's."""
     cells, pods = cluster.cells(), cluster.pod_uids()
@@ -114,7 +120,7 @@ def granted(release, namespace):
 def test_a_worker_uses_exactly_what_the_chart_grants(sandbox, release, cluster, worker):
     release.install(for_sandbox(sandbox, cluster.namespace) | {"historyLimit": 1})
     release.start_worker(worker)
-    for scenario in (create, cancel, update_fully, roll, scale_in, expand_claims, repair, remove_groups, adopt):
+    for scenario in (create, cancel, update_fully, roll, scale_in, expand_claims, repair, remove_groups, orphan, adopt):
         scenario(cluster)
         assert [each for each in release.requests() if each[0] in ("401", "403")] == [], scenario.__name__
     assert cluster.report()["violations"] == []

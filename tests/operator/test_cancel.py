@@ -66,7 +66,7 @@ def test_cancel_with_the_pods_down(route, cluster, running):
 
 
 @pytest.mark.long
-def test_a_cancel_overrides_a_pause_and_a_later_pause_holds_and_a_lost_record_frees_the_cluster(cluster, running):
+def test_a_cancel_overrides_a_pause_and_a_later_pause_holds_and_a_lost_record_is_restored(cluster, running):
     running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
     cluster.configure(failing_jobs=["WaitingForMasterExitReadOnly"])
     cluster.edit(coreImage=specs.NEW)
@@ -78,6 +78,12 @@ def test_a_cancel_overrides_a_pause_and_a_later_pause_holds_and_a_lost_record_fr
 
     cluster.api.delete("ytsaurusupdates", "yt-1")
     cluster.api.patch("ytsaurusupdates", "yt-1", {"metadata": {"finalizers": None}})
+    cluster.configure(failing_jobs=[])
+    cluster.wait_for_state("UpdateBlocked")
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+    cluster.yt("build_master_snapshots", set_read_only=True, wait_for_snapshot_completion=True, retry=False)
+    cluster.command("retry")
     cluster.wait_for_blocker("master cell 1 is read-only")
 
 

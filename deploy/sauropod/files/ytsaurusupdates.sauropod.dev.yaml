@@ -372,7 +372,7 @@ spec:
                 type: string
                 description: How it ended.
                 nullable: true
-                pattern: ^(Succeeded|Cancelled|RolledBack|Refused|Superseded|Abandoned)$
+                pattern: ^(Succeeded|Cancelled|RolledBack|Refused|Superseded|Abandoned|Unknown)$
               message:
                 type: string
                 description: Why it ended so.
@@ -447,6 +447,7 @@ spec:
                     - Refused
                     - Superseded
                     - Abandoned
+                    - Unknown
                     type: string
                     description: How the update will end.
                   reason:

@@ -5,9 +5,9 @@
 - {apiGroups: [sauropod.dev], resources: [ytsaurusupdates], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [sauropod.dev], resources: [ytsaurusupdates/status], verbs: [update]}
 - {apiGroups: [apps], resources: [statefulsets, deployments], verbs: [get, list, watch, create, update, patch, delete]}
-- {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, create, patch, delete]}
-- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
-- {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, watch, create, update, delete]}
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, watch, create, update, patch, delete]}
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch]}
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sauropod.activities import records
+from sauropod.activities import copies, records
 from sauropod.activities.assessment import admit, assess
-from sauropod.activities.context import Context, concurrently
+from sauropod.activities.context import Context
 from sauropod.activities.cypress.setup import setup_for
 from sauropod.activities.jobs import is_running
+from sauropod.activities.kube import Kube
 from sauropod.activities.objects import Writer, controller_uid, is_intact
 from sauropod.activities.observation import Observation, observe
 from sauropod.activities.reconcile import ownership
@@ -15,18 +16,20 @@ from sauropod.activities.reconcile.initialization import MASTER_TASKS
 from sauropod.activities.rendering import Rendering, parse_config
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks, status
+from sauropod.model.blocker import workload_blocker
 from sauropod.model.conditions import READY, RECONCILING, STALLED
 from sauropod.model.drift import Cause, Reason, differences, unrestarted_template
 from sauropod.model.errors import UserError
+from sauropod.model.gates import GATED
 from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import UPDATE_ONLY_TASKS, Manifest, Task, TaskName
 from sauropod.model.revision import Revision
 from sauropod.model.status import ClusterStatus, State
 
-_OUR_CONDITIONS = (
+OUR_CONDITIONS = (
     *(READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
-    *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL, status.NO_EFFECT),
+    *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL, status.NO_EFFECT, GATED),
 )
 _SPENT_SCRIPT = "# Removed at the takeover, because it may have held hashes of credentials.\n"
 
@@ -60,7 +63,7 @@ async def take_over(context: Context, takeover: Takeover) -> None:
     """The label comes last, so a takeover that is interrupted leaves the cluster with upstream, and can be repeated."""
     kube, observed = context.kube, takeover.observed
     store = Revisions(kube, observed.resource)
-    await concurrently(map(kube.delete, observed.revisions.by_name.values()))
+    await _forget(kube, observed)
     await store.apply(takeover.revisions)
     await _replace_scripts(Writer(kube, observed.resource), takeover)
     resource = await kube.get("Ytsaurus", observed.resource["metadata"]["namespace"], name_of(observed.resource))
@@ -96,8 +99,13 @@ async def release(context: Context, observed: Observation, instance: str | None)
     kube = context.kube
     resource = await ownership.set_owner(kube, observed.resource, instance)
     # Upstream keeps conditions that it does not know, and ours would go on saying Ready whatever happened.
-    await records.edit_status(kube, resource, lambda edited: edited.conditions.delete(*_OUR_CONDITIONS))
-    await concurrently(map(kube.delete, observed.revisions.by_name.values()))
+    await records.edit_status(kube, resource, lambda edited: edited.conditions.delete(*OUR_CONDITIONS))
+    await _forget(kube, observed)
+
+
+async def _forget(kube: Kube, observed: Observation) -> None:
+    await Revisions(kube, observed.resource).delete(observed.revisions, observed.revisions.stored)
+    await copies.delete_all(kube, observed.resource)
 
 
 async def _observe(context: Context, cluster: ClusterRef) -> Observation:
@@ -112,6 +120,12 @@ def _footing(resource: Manifest) -> tuple[object, ...]:
 def _require_settled(cluster: ClusterRef, observed: Observation) -> None:
     state = dig(observed.resource, "status", "state", default=State.CREATED)
     jobs = [each for each in observed.objects.values() if each["kind"] == "Job" and is_running(each, observed.pods)]
+    if state == State.CREATED and ownership.is_ours(observed.resource):
+        # Its status is lost, and no operator will write another. So the workloads must speak for it.
+        workloads = (each for each in observed.objects.values() if each["kind"] in WORKLOADS)
+        if short := [each for each in workloads if workload_blocker("", each, each["spec"]["replicas"], updated=False)]:
+            raise UserError(f"{cluster} has no status, so the pods of {identity(short[0])} must be ready first")
+        state = State.RUNNING
     if records.lock_holder(observed.updates) or state not in status.SETTLED:
         raise UserError(f"{cluster} is in state {state}; wait until it is {', '.join(status.SETTLED)}")
     if jobs:
@@ -176,6 +190,8 @@ async def _replace_scripts(writer: Writer, takeover: Takeover) -> None:
 def _record_as_done(edited: ClusterStatus, takeover: Takeover) -> None:
     """A cluster that runs has been initialized, even if an older operator kept no record of it."""
     running, inputs = {each.component for each in takeover.revisions}, takeover.desired.inputs
+    if running and edited.state == State.CREATED:
+        edited.state = State.RECONFIGURATION
     for component in takeover.desired.components.values():
         if not running or (component.key in takeover.desired.revisions and component.key not in running):
             continue

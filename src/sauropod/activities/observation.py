@@ -1,8 +1,10 @@
 """One look at everything that belongs to a cluster, straight from the API server."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sauropod.activities import copies
 from sauropod.activities.context import concurrently
 from sauropod.activities.kube import Kube
 from sauropod.activities.logs import add_last_words
@@ -14,7 +16,7 @@ from sauropod.model.rendered import Manifest
 from sauropod.model.revision import RevisionIndex
 from sauropod.model.update import Update
 
-_OWNED = (*WORKLOADS, "Service", "ConfigMap", "Secret", "Job")
+OWNED = (*WORKLOADS, "Service", "ConfigMap", "Secret", "Job")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Observation:
     """None if the ConfigMap that the spec names does not exist."""
     has_secrets: bool = True
     """False for a user who may not list Secrets."""
+    copies: Sequence[Manifest] = ()
+    """The metadata of the recovery copies, apart from those of revisions."""
 
     def live(self, manifest: Manifest | None) -> Manifest | None:
         return self.objects.get(identity(manifest)) if manifest else None
@@ -38,15 +42,18 @@ class Observation:
 async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secrets: bool = True) -> Observation:
     """`updates` must have been read first: an update that had ended by then has written all that is seen here."""
     namespace, selector = resource["metadata"]["namespace"], f"{marks.CLUSTER}={name_of(resource)}"
-    kinds = (kind for kind in _OWNED if secrets or kind != "Secret")
+    kinds = (kind for kind in OWNED if secrets or kind != "Secret")
     lists = (kube.list(kind, namespace, selector, metadata_only=kind == "Secret") for kind in kinds)
-    index, overrides, found = await asyncio.gather(
-        Revisions(kube, resource).index(), _overrides(kube, resource), concurrently(lists)
+    index, overrides, found, copied = await asyncio.gather(
+        Revisions(kube, resource).index(),
+        _overrides(kube, resource),
+        concurrently(lists),
+        copies.listed(kube, resource, f"!{marks.COMPONENT}"),
     )
     objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
     pods = await kube.list("Pod", namespace, selector) if any(map(_is_unfinished, objects.values())) else []
     await add_last_words(kube, pods, (overrides or {}).values())
-    return Observation(resource, updates, index, objects, pods, overrides, secrets)
+    return Observation(resource, updates, index, objects, pods, overrides, secrets, copied)
 
 
 async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:

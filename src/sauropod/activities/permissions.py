@@ -5,7 +5,7 @@ In the one namespace that holds its Lease, it must also list, create and patch `
 
 PERMISSIONS: dict[str, dict[str, str]] = {
     "": {
-        "configmaps": "create delete get list update watch",
+        "configmaps": "create delete get list patch update watch",
         "events": "create",
         "persistentvolumeclaims": "list patch",
         "pods": "create delete get list watch",
@@ -13,14 +13,14 @@ PERMISSIONS: dict[str, dict[str, str]] = {
         "pods/log": "get",
         "resourcequotas": "list",
         "secrets": "create get list patch watch",
-        "services": "create delete get list update watch",
+        "services": "create delete get list patch update watch",
     },
     "apps": {
-        "controllerrevisions": "create delete get list patch",
+        "controllerrevisions": "create delete get list patch watch",
         "deployments": "create delete get list patch update watch",
         "statefulsets": "create delete get list patch update watch",
     },
-    "batch": {"jobs": "create delete get list watch"},
+    "batch": {"jobs": "create delete get list patch watch"},
     "policy": {"poddisruptionbudgets": "create delete get"},
     "cluster.ytsaurus.tech": {"ytsaurus": "get list patch watch", "ytsaurus/status": "update"},
     "sauropod.dev": {"ytsaurusupdates": "create delete get list patch watch", "ytsaurusupdates/status": "update"},

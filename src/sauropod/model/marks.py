@@ -29,8 +29,9 @@ COPY_OF = "sauropod.dev/copy-of"
 CLUSTER_UID = "sauropod.dev/cluster-uid"
 CONTENT = "sauropod.dev/content"
 
-# On a record that was made again from its copy.
+# On records.
 FIRST_UID = "sauropod.dev/first-uid"
+READ_ONLY_UNDONE = "sauropod.dev/late-read-only-undone"
 
 # On workloads and Jobs.
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"  # in a pod template, by `kubectl rollout restart`

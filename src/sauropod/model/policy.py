@@ -79,7 +79,7 @@ class Policy:
 
     @classmethod
     def parse(cls, annotations: Mapping[str, str]) -> "Policy":
-        known, values = (*_ANNOTATIONS, marks.APPROVED_PLAN, marks.RETRIED), {}
+        known, values = (*_ANNOTATIONS, marks.APPROVED_PLAN, marks.RETRIED, marks.KEPT_DATA_IMAGE), {}
         # A misspelt one would silently turn a safeguard off.
         unknown = (key for key in annotations if key.lower().startswith("sauropod.") and key not in known)
         problems = [Problem(f"metadata.annotations[{key}]", "is unknown" + suggestion(key, known)) for key in unknown]

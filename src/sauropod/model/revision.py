@@ -8,15 +8,17 @@ from typing import Any, Self
 from pydantic import ConfigDict
 
 from sauropod.model import marks
-from sauropod.model.manifests import WORKLOADS, annotation, images_of, label, name_of, workload_of
+from sauropod.model.manifests import WORKLOADS, annotation, images_of, label, workload_of
 from sauropod.model.rendered import Component, Inputs, Manifest
 from sauropod.model.wire import Wire, digest
 
 OPERATOR_VERSION = version("sauropod")
+PART = "shared-part"
+"""Stands for the component on a ControllerRevision that holds a part which revisions share."""
 
 
 class Revision(Wire):
-    """The data of a ControllerRevision. Its name depends on its objects alone, so an unrelated edit keeps it."""
+    """What a ControllerRevision holds. Its name depends on its objects alone, so an unrelated edit keeps it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -50,16 +52,6 @@ class Revision(Wire):
         """The server's image."""
         return next(iter(images_of(self.workload)), "")
 
-    def manifest(self) -> Manifest:
-        labels = {marks.CLUSTER: self.inputs["name"], marks.COMPONENT: self.component}
-        return {
-            "apiVersion": "apps/v1",
-            "kind": "ControllerRevision",
-            "metadata": {"name": self.name, "namespace": self.inputs["namespace"], "labels": labels},
-            "revision": 0,
-            "data": self.model_dump(by_alias=True),
-        }
-
 
 def stored_inputs(inputs: Inputs) -> dict[str, Any]:
     """The form in which a revision holds its inputs; `Inputs.model_validate` reads it back."""
@@ -72,14 +64,22 @@ class RevisionIndex:
     As with a StatefulSet, the revision with the highest number is the applied one. One that was never applied has 0.
     """
 
-    def __init__(self, manifests: Iterable[Manifest]) -> None:
-        self.by_name = {name_of(manifest): manifest for manifest in manifests}
-        ranked = sorted(self.by_name.values(), key=self.number)
-        self.applied = {self.component(m): name_of(m) for m in ranked if self.number(m)}
-        self.known = {self.component(manifest) for manifest in ranked}
-        self.held = {name: by for name, m in self.by_name.items() if (by := label(m, marks.HELD_BY))}
+    def __init__(self, found: Iterable[tuple[str, Manifest]]) -> None:
+        self.stored: dict[str, list[Manifest]] = {}
+        """The ControllerRevision and the recovery copy of each revision and part, as far as they exist."""
+        for name, manifest in found:
+            self.stored.setdefault(name, []).append(manifest)
+        latest = {name: max(each, key=self.number) for name, each in self.stored.items()}
+        self.by_name = {name: manifest for name, manifest in latest.items() if self.component(manifest) != PART}
+        ranked = sorted(self.by_name.items(), key=lambda item: self.number(item[1]))
+        self.applied = {self.component(m): name for name, m in ranked if self.number(m)}
+        self.known = {self.component(manifest) for _, manifest in ranked}
+        every = [(name, manifest) for name, each in self.stored.items() for manifest in each]
+        self.held = {name: by for name, m in every if (by := label(m, marks.HELD_BY))}
         """The name of each held revision, and of the update that was cancelled or rolled back."""
-        self.next_number = self.number(ranked[-1]) + 1 if ranked else 1
+        self.next_number = self.number(ranked[-1][1]) + 1 if ranked else 1
+        used = {part for _, manifest in every for part in (annotation(manifest, marks.PARTS) or "").split(",")}
+        self.unused_parts = self.stored.keys() - self.by_name.keys() - used
 
     @staticmethod
     def number(manifest: Manifest) -> int:

@@ -27,6 +27,8 @@ class Outcome(StrEnum):
     """Another plan took its place before it had changed anything."""
     ABANDONED = "Abandoned"
     """The cluster was deleted."""
+    UNKNOWN = "Unknown"
+    """A backup tool restored the record without its status."""
 
 
 class Requester(Wire):
@@ -202,8 +204,23 @@ class Update(Wire):
 
     @property
     def locked(self) -> bool:
-        """Whether its flow has anything left to do. The finalizer is the last thing that it removes."""
-        return not self.finished or marks.JOURNAL_FINALIZER in self.metadata.get("finalizers", ())
+        """Whether its flow has anything left to do. The finalizer is the last thing that it removes.
+
+        One that has neither the finalizer nor a step has been restored without its status, and is no lock.
+        """
+        is_under_way = bool(self.status.steps) and not self.finished
+        return is_under_way or marks.JOURNAL_FINALIZER in self.metadata.get("finalizers", ())
+
+    @property
+    def identity(self) -> str:
+        """Its uid, or that of the record which it was restored from. Jobs and mutations are named after it."""
+        return str(self.metadata.get("annotations", {}).get(marks.FIRST_UID) or self.metadata["uid"])
+
+    @property
+    def was_abandoned(self) -> bool:
+        """Whether the deletion of its resource cut it short after it had begun to change the cluster."""
+        rollback = self.status.rollback
+        return bool(rollback and rollback.outcome is Outcome.ABANDONED and self.journal.frozen_at)
 
     @property
     def undoing(self) -> bool:

@@ -70,6 +70,8 @@ class Sighting:
             return cls(kind, component, None, progress=progress)
         if kind == "Job":
             return cls(kind, component, None, progress=(identity, *(has_condition(manifest, c) for c in _JOB_ENDS)))
+        if kind == "ControllerRevision" or label(manifest, marks.COPY_OF):
+            return cls(kind, component, identity)  # only we edit these
         if "generation" not in metadata:
             return cls(kind, component, (identity, metadata["resourceVersion"]))
         intent = (identity, metadata["generation"], digest([metadata.get("labels"), metadata.get("annotations")]))

@@ -15,8 +15,9 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig
 
 from sauropod.activities import presence
-from sauropod.activities.context import Context, cancel_all
+from sauropod.activities.context import Context, cancel_all, concurrently
 from sauropod.activities.kube import Kube, current_namespace
+from sauropod.worker import lookout
 from sauropod.worker.dispatcher import Dispatcher
 from sauropod.worker.engine import Engine, TemporalError
 from sauropod.worker.metrics import ClusterMetrics
@@ -44,7 +45,7 @@ async def run(settings: Settings) -> None:
             executing = asyncio.create_task(_execute(context, dispatcher, settings, runtime, stopping))
             home = settings.lease_namespace or settings.scopes[0] or current_namespace()
             alive = presence.renew_forever(kube, home, settings.scopes)
-            beside = (watcher.run(), alive, _keep(watcher, dispatcher), _return_memory(), stopping.wait())
+            beside = (watcher.run(), alive, _keep(context, watcher, dispatcher), _return_memory(), stopping.wait())
             parts = [executing, *map(asyncio.create_task, beside)]
             try:
                 done, _ = await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
@@ -69,9 +70,9 @@ def _runtime(metrics_address: str) -> Runtime:
     )
 
 
-async def _keep(watcher: Watcher, dispatcher: Dispatcher) -> None:
+async def _keep(context: Context, watcher: Watcher, dispatcher: Dispatcher) -> None:
     await watcher.listed.wait()
-    await dispatcher.keep(watcher.clusters)
+    await concurrently([dispatcher.keep(watcher.clusters), lookout.keep_watch(context, watcher.clusters)])
 
 
 async def _return_memory() -> None:

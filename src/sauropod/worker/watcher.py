@@ -20,9 +20,9 @@ from sauropod.model.wakeup import CONTROL_KINDS, Pending, Sighting
 
 log = structlog.get_logger()
 
-WATCHED = (*CONTROL_KINDS, "StatefulSet", "Deployment", "Job", "Pod", "Service", "ConfigMap", "Secret")
-_METADATA_ONLY = ("Service", "ConfigMap", "Secret")
-_UNLABELLED = ("Ytsaurus", "ConfigMap")
+_METADATA_ONLY = ("Service", "ConfigMap", "Secret", "ControllerRevision")
+WATCHED = (*CONTROL_KINDS, "StatefulSet", "Deployment", "Job", "Pod", *_METADATA_ONLY)
+_SELECTORS = {"Ytsaurus": "", "ConfigMap": "", "ControllerRevision": marks.COMPONENT}
 """All ConfigMaps are watched, because those that hold overrides are the user's and bear no label of ours."""
 
 
@@ -68,7 +68,7 @@ class Watcher:
         await concurrently(self._follow(kind, scope) for kind in WATCHED for scope in self._scopes)
 
     async def _follow(self, kind: str, scope: str | None) -> None:
-        kube, selector = self._context.kube, "" if kind in _UNLABELLED else marks.CLUSTER
+        kube, selector = self._context.kube, _SELECTORS.get(kind, marks.CLUSTER)
         seen: dict[tuple[str, str], tuple[str | None, Sighting]] = {}
         version, pause = None, 0.0
         while True:
@@ -117,7 +117,8 @@ class Watcher:
         cluster, old = seen.pop(key, (None, None))
         new = None
         if manifest:
-            cluster, new = name if kind == "Ytsaurus" else label(manifest, marks.CLUSTER), Sighting.of(kind, manifest)
+            cluster = name if kind == "Ytsaurus" else label(manifest, marks.CLUSTER) or label(manifest, marks.COPY_OF)
+            new = Sighting.of(kind, manifest)
             seen[key] = cluster, new
         if kind == "Pod" and cluster:
             self._note_server(f"{namespace}/{cluster}", name, Server.of(manifest) if manifest else None)

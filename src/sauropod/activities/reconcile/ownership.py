@@ -1,9 +1,11 @@
 """Which resources are Sauropod's to manage."""
 
 from sauropod.activities.kube import API, Kube, KubeError
+from sauropod.activities.revisions import Revisions
 from sauropod.model import marks
 from sauropod.model.manifests import annotation, is_deleting, label, name_of
 from sauropod.model.rendered import Manifest
+from sauropod.model.status import is_initializing
 
 YTSAURUS_CRD = f"{API['Ytsaurus'][1]}.{API['Ytsaurus'][0].partition('/')[0]}"
 
@@ -17,11 +19,14 @@ def is_managed(resource: Manifest) -> bool:
 
 
 async def may_claim(kube: Kube, resource: Manifest) -> bool:
-    """An unlabelled resource is ours only under our own CRD, and only before anyone has given it workloads."""
+    """An unlabelled resource is ours only under our own CRD, and only if nobody else has given it workloads."""
     if label(resource, marks.OWNER) or is_deleting(resource) or not await crd_is_ours(kube):
         return False
-    selector = f"{marks.CLUSTER}={name_of(resource)}"
-    return not await kube.list("StatefulSet", resource["metadata"]["namespace"], selector, metadata_only=True)
+    namespace, selector = resource["metadata"]["namespace"], f"{marks.CLUSTER}={name_of(resource)}"
+    if not await kube.list("StatefulSet", namespace, selector, metadata_only=True):
+        return True
+    # Restored, or applied again, over our own objects. One whose label was taken off on purpose has a status.
+    return is_initializing(resource) and bool((await Revisions(kube, resource).index()).known)
 
 
 async def crd_is_ours(kube: Kube) -> bool:

@@ -9,7 +9,9 @@ from sauropod.activities.context import Context, Guard, concurrently
 from sauropod.activities.kube import Kube, KubeError
 from sauropod.activities.observation import observe
 from sauropod.activities.reconcile import ownership
+from sauropod.activities.reconcile.kept_data import KeptDataError
 from sauropod.activities.reconcile.stages import Result, converge
+from sauropod.activities.reconcile.upkeep import Upkeep
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.records import edit_status, list_updates, lock_holder, save
 from sauropod.model import controls, marks
@@ -99,14 +101,30 @@ class _Pass:
         if not ownership.is_managed(resource):
             return await self._stop(kube, resource, ClusterStatus.show_unmanaged)
         try:
-            assessment = await assess(self._context, await observe(kube, resource, updates))
+            observed = await observe(kube, resource, updates)
+            if verdict := await self._keep_up(Upkeep(self._context, kube, observed)):
+                return verdict
+            assessment = await assess(self._context, observed)
         except SpecError as error:
             problems = "; ".join(map(str, error.problems))
-            return await self._stop(kube, resource, lambda status: status.show_problem(INVALID_SPEC, problems))
+            verdict = await self._stop(kube, resource, lambda status: status.show_problem(INVALID_SPEC, problems))
+            verdict.decision.retry_after = _LOOK_AGAIN[True] if isinstance(error, KeptDataError) else None
+            return verdict
         except NeedsAdoptionError as error:
             advice = f"{error} was not made by Sauropod. Run: sauropod adopt {cluster.name} -n {cluster.namespace}"
             return await self._stop(kube, resource, lambda status: status.show_problem(NEEDS_ADOPTION, advice))
         return await self._tend(Site(self._context, kube, assessment))
+
+    async def _keep_up(self, upkeep: Upkeep) -> _Verdict | None:
+        """Gives a verdict if the pass ends here."""
+        if restore := await upkeep.restoration():
+            if self._act:
+                await restore()
+            return _Verdict(Decision(), differs=True, again=True)
+        renewals = upkeep.renewals()
+        for renew in renewals if self._act else ():
+            await renew()
+        return _Verdict(Decision(), differs=True) if renewals and not self._act else None
 
     async def _tend(self, site: Site) -> _Verdict:
         assessment = site.assessment

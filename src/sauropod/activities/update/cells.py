@@ -3,21 +3,19 @@
 from collections import Counter, defaultdict
 
 from sauropod.activities.context import concurrently
+from sauropod.activities.flags import BUNDLE_CONTROLLER
 from sauropod.activities.tablet_cells import CELLS, Cell, list_cells
 from sauropod.activities.update.attempt import Attempt
-from sauropod.activities.update.masters import restore_flag
 from sauropod.activities.yt import Yt
 from sauropod.model.blocker import Blocker
-from sauropod.model.update import CellCount, SavedFlag, Update
-
-BUNDLE_CONTROLLER = "//sys/@disable_bundle_controller"
+from sauropod.model.update import CellCount, Update
 
 
 async def save_cells(attempt: Attempt) -> None:
     yt = await attempt.yt()
     if attempt.journal.bundle_controller is None:
-        await attempt.note(bundle_controller=SavedFlag(value=await yt.get(BUNDLE_CONTROLLER, default=None)))
-    await yt.set(BUNDLE_CONTROLLER, True)  # or it would put back what is removed
+        await attempt.note(bundle_controller=await BUNDLE_CONTROLLER.read(yt))
+    await BUNDLE_CONTROLLER.turn_on(yt, attempt.journal.bundle_controller)  # or it would put back what is removed
     orphans = await _orphans(yt) if attempt.journal.cells is None else attempt.journal.orphans
     await _journal(attempt, await list_cells(yt), orphans)
 
@@ -46,7 +44,7 @@ async def recover_cells(attempt: Attempt) -> None:
         """A mutation id that an earlier attempt used gives that attempt's cell, so a repeat creates none twice."""
         attributes, used = {"tablet_cell_bundle": place[0], "area": place[1]}, 0
         while missing:
-            keys = (f"{update.metadata['uid']}/{update.undoing}/{place}/{used + n}" for n in range(missing))
+            keys = (f"{update.identity}/{update.undoing}/{place}/{used + n}" for n in range(missing))
             ids = await concurrently(yt.create("tablet_cell", attributes=attributes, mutation_key=key) for key in keys)
             used, missing = used + len(ids), missing - len(set(ids) - seen)
             seen.update(ids)
@@ -69,7 +67,7 @@ async def recover_cells(attempt: Attempt) -> None:
 
     if saved:
         await attempt.until(recovered)
-    await restore_flag(yt, BUNDLE_CONTROLLER, update.journal.bundle_controller)
+    await BUNDLE_CONTROLLER.restore(yt, update.journal.bundle_controller)
 
 
 async def _journal(attempt: Attempt, cells: list[Cell], orphans: list[str]) -> None:

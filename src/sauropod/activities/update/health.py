@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 
-from sauropod.activities import chunks
+from sauropod.activities import chunks, flags
 from sauropod.activities.context import concurrently
 from sauropod.activities.update import hydra
 from sauropod.activities.yt import Yt, YtFailure
@@ -13,7 +13,7 @@ from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, SCHEDULER, Plan
 from sauropod.model.rendered import Component
 from sauropod.model.spec import YtsaurusSpec
 
-SAFE_MODE = "//sys/@config/enable_safe_mode"
+SAFE_MODE = flags.SAFE_MODE.path
 Check = Callable[[Yt], Awaitable[str | None]]
 
 _DATA_COUNTERS = ("lost_vital", "quorum_missing", "parity_missing", "data_missing", "unsafely_placed")

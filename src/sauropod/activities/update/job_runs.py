@@ -20,5 +20,5 @@ def job_run(update: Update, revision: Revision, name: TaskName, *occasion: objec
     if revision.type == MASTER:  # after a takeover, the revision's inputs may name a later image than it runs
         task = replace(task, job=deepcopy(task.job))
         task.job["spec"]["template"]["spec"]["containers"][0]["image"] = revision.image
-    run_id = digest([update.metadata["uid"], update.undoing, name, revision.name, *occasion])
+    run_id = digest([update.identity, update.undoing, name, revision.name, *occasion])
     return JobRun(revision.component, task, lambda job: annotation(job, marks.RUN) == run_id, {marks.RUN: run_id})

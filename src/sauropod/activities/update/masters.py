@@ -2,14 +2,12 @@
 
 from sauropod.activities import records
 from sauropod.activities.cypress.setup import prepare_real_chunk_locations
+from sauropod.activities.flags import SAFE_MODE
 from sauropod.activities.update.attempt import Attempt
-from sauropod.activities.update.health import SAFE_MODE
-from sauropod.activities.yt import Yt
 from sauropod.model import controls
 from sauropod.model.blocker import Blocker
 from sauropod.model.controls import Control
 from sauropod.model.plan import DATA_NODE, MASTER
-from sauropod.model.update import SavedFlag
 
 
 async def real_chunk_locations(attempt: Attempt) -> Blocker | None:
@@ -22,20 +20,12 @@ async def real_chunk_locations(attempt: Attempt) -> Blocker | None:
 async def enable_safe_mode(attempt: Attempt) -> None:
     yt = await attempt.yt()
     if attempt.journal.safe_mode is None:
-        await attempt.note(safe_mode=SavedFlag(value=await yt.get(SAFE_MODE, default=None)))
-    await yt.set(SAFE_MODE, True)
+        await attempt.note(safe_mode=await SAFE_MODE.read(yt))
+    await SAFE_MODE.turn_on(yt, attempt.journal.safe_mode)
 
 
 async def restore_safe_mode(attempt: Attempt) -> None:
-    await restore_flag(await attempt.yt(), SAFE_MODE, attempt.journal.safe_mode)
-
-
-async def restore_flag(yt: Yt, path: str, saved: SavedFlag | None) -> None:
-    """A flag that was never journalled was never changed."""
-    if saved and saved.value is None:
-        await yt.remove(path)
-    elif saved:
-        await yt.set(path, saved.value)
+    await SAFE_MODE.restore(await attempt.yt(), attempt.journal.safe_mode)
 
 
 async def hold(attempt: Attempt) -> Blocker | None:

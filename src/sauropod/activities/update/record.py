@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 
 import structlog
 
-from sauropod.activities import records
+from sauropod.activities import copies, record_copy, records
 from sauropod.activities.context import Context, Guard, cancel_all
 from sauropod.activities.kube import KubeError
 from sauropod.model.manifests import is_deleting
@@ -41,8 +41,15 @@ class HeldRecord:
         self._stale = asyncio.Event()
         self._loss: Exception | None = None
         self._mirror_guard = Guard(self._reread)
-        self.guard = Guard(self.refresh)
-        """Must pass before each change to the cluster."""
+        self._fence_guard = Guard(self.refresh)
+        self._copying = asyncio.Lock()
+        self._copied: Update | None = None
+
+    async def guard(self) -> None:
+        """Must pass before each change to the cluster. By then the journal is in the record's recovery copy too."""
+        await self._fence_guard()
+        if await self._copy():
+            await self._fence_guard()
 
     async def claim(self, edit: Callable[[Update], object]) -> None:
         """Shuts out every earlier attempt."""
@@ -80,6 +87,8 @@ class HeldRecord:
                     edit(update)
 
         await self._save(release)
+        if self.update.finished:
+            await self._copy(is_open=False)
 
     async def refresh(self) -> None:
         await self._reread()
@@ -93,6 +102,8 @@ class HeldRecord:
         self._require_fence(self.update)
 
     async def mirror(self) -> None:
+        if self.update.status.paused_since and self.update.status.fence == self._fence:
+            await self._copy()  # no change is coming that would write it
         async with self._mirroring:
             if self.resource:
                 update, kube = self.update, self._kube.guarded(self._mirror_guard)
@@ -125,6 +136,7 @@ class HeldRecord:
                 before = self._versions()
                 await self._reread()
                 await self._save(self._require_fence)
+                await self._copy()
                 async with self._mirroring:
                     self.resource = self._own(
                         await self._kube.get("Ytsaurus", self.update.namespace, self.update.spec.cluster)
@@ -137,6 +149,21 @@ class HeldRecord:
                 self._loss = loss
                 return self._changes.anything.note()
 
+    async def _copy(self, *, is_open: bool = True) -> bool:
+        """Writes the recovery copy, if it lacks anything that the way on or the way back depends on."""
+        async with self._copying:
+            update, resource = self.update, self.resource
+            if resource is None or (is_open and self._copied and _essence(self._copied) == _essence(update)):
+                return False
+            try:
+                await record_copy.write(self._kube, resource, update, is_open=is_open)
+            except KubeError as error:
+                if error.retryable:
+                    raise
+                await copies.report_refusal(self._kube, resource, error)
+            self._copied = update
+            return True
+
     def _versions(self) -> object:
         metadata = self.resource["metadata"] if self.resource else {}
         return len(self.update.status.requests), *map(metadata.get, ("generation", "labels", "annotations"))
@@ -146,7 +173,7 @@ class HeldRecord:
             before, started = self.update, time.monotonic()
             self.update = await records.save(self._kube, before, edit)
         if self.update is not before and self.update.status.fence == self._fence and self._is_current(self.update):
-            for guard in (self.guard, self._mirror_guard):
+            for guard in (self._fence_guard, self._mirror_guard):
                 guard.renew(started)
         self._stale.set()
 
@@ -165,3 +192,8 @@ class HeldRecord:
     def _own(self, resource: Manifest | None) -> Manifest | None:
         alive = resource and not is_deleting(resource) and resource["metadata"]["uid"] == self.update.spec.cluster_uid
         return resource if alive else None
+
+
+def _essence(update: Update) -> object:
+    status = update.status
+    return status.journal, len(status.steps), status.rollback, status.outcome, status.requests

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Callable
 
-from sauropod.activities import records
+from sauropod.activities import record_copy, records
 from sauropod.activities.context import FAILURES, Context
+from sauropod.activities.observation import observe
 from sauropod.activities.reconcile.passes import reconcile
+from sauropod.activities.reconcile.upkeep import Upkeep
 from sauropod.activities.update.attempt import Report
 from sauropod.activities.update.record import FencedError
 from sauropod.activities.update.steps import run_step
@@ -23,6 +25,27 @@ def steps_left(update: Update) -> list[str]:
     if turns_back(update):
         return update.way_back()
     return [name for name in update.route if name not in update.done(undo=update.undoing)]
+
+
+async def has_lost_record(context: Context, cluster: ClusterRef) -> bool:
+    """Whether an update was cut short whose record is gone, or belongs to an earlier resource of this name."""
+    if (resource := await context.kube.get("Ytsaurus", cluster.namespace, cluster.name)) is None:
+        return False
+    updates = await records.list_updates(context.kube, cluster.namespace, cluster.name)
+    if holder := records.lock_holder(updates):
+        return bool(holder.spec.cluster_uid != resource["metadata"]["uid"])
+    saved = await record_copy.read(context.kube, resource)
+    return bool(saved and saved.is_open) or any(each.was_abandoned for each in updates[-1:])
+
+
+async def restore_record(context: Context, cluster: ClusterRef) -> None:
+    """Does what a worker would do first. Raises SpecError if the resource may not take over the data."""
+    while await has_lost_record(context, cluster):
+        updates = await records.list_updates(context.kube, cluster.namespace, cluster.name)
+        observed = await observe(context.kube, await records.require_cluster(context.kube, cluster), updates)
+        if (chore := await Upkeep(context, context.kube, observed).restoration()) is None:
+            return
+        await chore()
 
 
 async def recover(

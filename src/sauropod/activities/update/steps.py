@@ -23,6 +23,7 @@ from sauropod.activities.update import (
 from sauropod.activities.update.attempt import Attempt, Report, RestartError
 from sauropod.activities.update.corrections import Corrector
 from sauropod.activities.update.finish import finish
+from sauropod.activities.update.mending import Mender
 from sauropod.activities.update.record import HeldRecord, TurnedError
 from sauropod.model.blocker import Blocker
 from sauropod.model.progress import FINISH, UpdateRef
@@ -107,7 +108,7 @@ async def _run(attempt: Attempt) -> None:
         await attempt.save(_begin)
         if step.role is not Role.GATE:
             corrector = Corrector(attempt)
-            attempt.explain, attempt.when_stuck = corrector.explain, corrector.correct
+            attempt.explain, attempt.when_stuck = Mender(attempt, corrector.explain).explain, corrector.correct
             await corrector.resume()
         log.info("step started", step=step.name, undo=attempt.update.undoing)
         await attempt.until(partial(ACTIONS[step.name], attempt))

@@ -121,6 +121,9 @@ def recover(name: Name, namespace: Namespace = None, yes: Yes = False, reason: R
     from sauropod.worker.cli import views
 
     async def run(context: "Context", cluster: "ClusterRef") -> None:
+        if await recovery.has_lost_record(context, cluster):
+            confirm(f"An update of {cluster} was cut short when its record or resource was deleted. Reopen it?", yes)
+            await recovery.restore_record(context, cluster)
         if not (
             update := records.lock_holder(await records.list_updates(context.kube, cluster.namespace, cluster.name))
         ):

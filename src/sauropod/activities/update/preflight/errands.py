@@ -119,7 +119,7 @@ async def clean_up(attempt: Attempt) -> None:
 
 
 def _run_of(update: Update) -> str:
-    return digest(update.metadata["uid"])
+    return digest(update.identity)
 
 
 def _waiting(what: str) -> Blocker:
