@@ -49,10 +49,13 @@ def test_a_value_of_the_wrong_type_is_stopped_and_an_ignored_key_is_a_warning(cl
     message = refusal(cluster, 1)
     assert "ytserver-master.yson" in message and "Error reading parameter /logging/flush_period" in message
     assert SECRET not in published(cluster)
+    skipping = json.dumps(cluster.manifest(specs.small(coreImage=specs.image("stable-25.4.0"))))
+    planned = cluster.sauropod("plan", "-f", "-", "--strict", input=skipping, check=False)
+    assert "skips a major version" in planned.stdout and planned.returncode not in (0, 2)
 
     override(cluster, master=f'{{logging={{flush_period=5;flush_perod="{SECRET}"}};rack="{{K8S_NODE_NAME}}"}}')
     cluster.wait_for(lambda: cluster.record()["status"].get("outcome") == "Succeeded")
-    assert "ytserver-master ignores /logging/flush_perod, /rack" in cluster.record()["status"]["warnings"][0]
+    assert "ytserver-master ignores /logging/flush_perod, /rack" in cluster.command("status").stdout
     assert SECRET not in published(cluster)
     cluster.wait_for_state("Running")
     assert not [each for kind in ("jobs", "configmaps") for each in cluster.api.list(kind, "sauropod.dev/preflight")]
@@ -190,3 +193,17 @@ def test_pod_security_stops_the_update_first(sandbox, cluster, running):
     sandbox.api.patch("namespaces", cluster.namespace, {"metadata": {"labels": labels}})
     cluster.edit(discovery={"hostNetwork": True})
     assert "violates PodSecurity" in refusal(cluster, 1)
+
+
+@pytest.mark.long
+def test_the_api_server_is_asked_again_after_a_long_wait(cluster, running):
+    running()
+    cluster.configure(lost_vital_chunks=1)
+    cluster.edit(dataNodes=[specs.data_nodes(podLabels={"round": "2"})])
+    cluster.wait_for_blocker("LostVitalChunksCheck")
+    earlier = {"op": "replace", "path": "/status/steps/0/startedAt", "value": "2020-01-01T00:00:00Z"}
+    cluster.api.patch("ytsaurusupdates", "yt-1/status", [earlier])
+    limits = [{"type": "Pod", "min": {"cpu": "1"}}]
+    cluster.api.create("limitranges", {"metadata": {"name": "least"}, "spec": {"limits": limits}})
+    cluster.configure(lost_vital_chunks=0)
+    assert "refuse the pods of dnd" in refusal(cluster, 1)
