@@ -2,6 +2,7 @@
 
 import pytest
 
+from sauropod.activities.job_pods import borrow_claims
 from tests.harness import ApiError, specs
 
 
@@ -11,25 +12,33 @@ def sized(size, **fields):
     return [nodes]
 
 
-def test_a_job_runs_beside_the_server_whose_claim_it_logs_to(cluster, running):
+@pytest.mark.parametrize(
+    ("mode", "ready", "keeps_claim", "is_pinned"),
+    [
+        ("ReadWriteOnce", "True", True, True),
+        ("ReadWriteOnce", "False", False, False),
+        ("ReadWriteOncePod", "True", False, False),
+        ("ReadWriteMany", "False", True, False),
+    ],
+)
+def test_a_job_keeps_a_claim_only_where_it_can_mount_it(mode, ready, keeps_claim, is_pinned):
+    volume = {"name": "data", "persistentVolumeClaim": {"claimName": "data-ms-0"}}
+    status = {"conditions": [{"type": "Ready", "status": ready}]}
+    server = {"metadata": {}, "spec": {"nodeName": "node-2", "volumes": [volume]}, "status": status}
+    pod = {"volumes": [dict(volume)]}
+    borrow_claims(pod, [{"metadata": {"name": "data-ms-0"}, "spec": {"accessModes": [mode]}}], [server])
+    assert pod["volumes"] == [volume if keeps_claim else {"name": "data", "emptyDir": {}}]
+    assert ("node-2" in str(pod.get("affinity"))) == is_pinned
+
+
+def test_jobs_find_the_claim_they_log_to_and_a_volume_that_cannot_grow_is_named(cluster, running):
     masters = specs.masters(**specs.storage(MasterChangelogs="changes", MasterSnapshots="snaps", InitJobLogs="logs"))
-    running(specs.small(primaryMasters=masters))
+    running(specs.small(primaryMasters=masters), deadlines="failure=2s")
     node = cluster.api.get("pods", "ms-0")["spec"]["nodeName"]
     jobs = [pod["spec"] for pod in cluster.objects("pods") if pod["spec"]["restartPolicy"] == "Never"]
     assert len(jobs) > 1 and {pod["nodeName"] for pod in jobs} == {node}
     assert all({"name": "data", "persistentVolumeClaim": {"claimName": "data-ms-0"}} in pod["volumes"] for pod in jobs)
 
-
-def test_a_job_does_without_a_claim_that_only_one_pod_may_use(cluster, running):
-    masters = specs.masters(**specs.storage(MasterChangelogs="changes", MasterSnapshots="snaps", InitJobLogs="logs"))
-    masters["volumeClaimTemplates"][0]["spec"]["accessModes"] = ["ReadWriteOncePod"]
-    running(specs.small(primaryMasters=masters))
-    volumes = [job["spec"]["template"]["spec"]["volumes"] for job in cluster.objects("jobs")]
-    assert volumes and all({"name": "data", "emptyDir": {}} in each for each in volumes)
-
-
-def test_a_volume_that_cannot_grow_is_named_before_any_pod_stops(cluster, running):
-    running(deadlines="failure=2s")
     cluster.edit(dataNodes=sized("65Ti", podLabels={"round": "2"}))
     cluster.wait_for(lambda: cluster.record()["status"].get("outcome"))
     assert "claim data-dnd-0 has 10Gi, and cannot grow to 65Ti" in cluster.record()["status"]["message"]

@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 
-from sauropod.activities.kube import Kube
 from sauropod.activities.objects import Writer, owned
 from sauropod.model import marks
 from sauropod.model.blocker import is_ready
@@ -25,7 +24,10 @@ def is_migration(job: Manifest) -> bool:
 async def prepare(writer: Writer, job: Manifest) -> Manifest:
     """Gives the Job to create. A migration's disruption budget is there before its pod."""
     job = deepcopy(job)
-    await _borrow_claims(writer.kube, job)
+    pod, namespace = job["spec"]["template"]["spec"], job["metadata"]["namespace"]
+    if any(map(_claim_of, pod.get("volumes", []))):
+        servers = await writer.kube.list("Pod", namespace, f"{marks.CLUSTER}={label(job, marks.CLUSTER)}")
+        borrow_claims(pod, await writer.kube.list("PersistentVolumeClaim", namespace), servers)
     if is_migration(job):
         job["spec"]["template"]["metadata"].setdefault("annotations", {}).update(_NOT_TO_BE_MOVED)
         if await writer.read(_budget(job)) is None:
@@ -49,19 +51,16 @@ def _budget(job: Manifest) -> Manifest:
     }
 
 
-async def _borrow_claims(kube: Kube, job: Manifest) -> None:
+def borrow_claims(pod: Manifest, claims: list[Manifest], servers: list[Manifest]) -> None:
     """A Job logs to a server's claim, which most storage attaches to one node at a time. So it runs beside that server.
 
     Where it cannot, it logs to a scratch volume: a log must neither hold up the Job, nor keep a server from its disk.
     """
-    pod, namespace = job["spec"]["template"]["spec"], job["metadata"]["namespace"]
-    if not (borrowed := [volume for volume in pod.get("volumes", []) if _claim_of(volume)]):
-        return
-    modes = {name_of(each): each["spec"]["accessModes"] for each in await kube.list("PersistentVolumeClaim", namespace)}
-    running = filter(is_ready, await kube.list("Pod", namespace, f"{marks.CLUSTER}={label(job, marks.CLUSTER)}"))
+    modes = {name_of(claim): claim["spec"]["accessModes"] for claim in claims}
+    running = filter(is_ready, servers)
     nodes = {_claim_of(v): each["spec"]["nodeName"] for each in running for v in each["spec"].get("volumes", [])}
     chosen = None
-    for volume in borrowed:
+    for volume in filter(_claim_of, pod["volumes"]):
         name = _claim_of(volume)
         if "ReadWriteMany" in modes.get(name, ()):
             continue
