@@ -104,6 +104,7 @@ async def _run(attempt: Attempt) -> None:
     async with record.attended():
         await attempt.checkpoint()
         if freezes:
+            await preflight.recheck(attempt)
             await gates.freeze(attempt)
         await attempt.save(_begin)
         if step.role is not Role.GATE:
