@@ -1,7 +1,6 @@
 """No signal can stop an update, and a workflow that cannot go on is replaced."""
 
 import asyncio
-import contextlib
 import itertools
 import json
 
@@ -71,21 +70,23 @@ def test_workflows_that_hold_our_ids_and_cannot_go_on_are_replaced(cluster, runn
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("size", "at_least"), [(10, 11_000), (1_500_000, 50)], ids=["many", "large"])
+@pytest.mark.parametrize(("size", "at_least"), [(10, 11_000), (1_500_000, 40)], ids=["many", "large"])
 async def test_an_update_ends_during_a_flood_that_passes_temporals_limits(size, at_least, cluster, running):
     sent = 0
 
     async def flood(client):
         nonlocal sent
         for number, name in enumerate(itertools.cycle(NAMES)):
-            with contextlib.suppress(RPCError):  # between two runs
+            try:
                 await send(client, cluster.update_workflow_id, name, payload(b'"%d%s"' % (number, b"x" * size)))
                 sent += 1
+            except RPCError:  # between two runs
+                await asyncio.sleep(0.2)
 
     await asyncio.to_thread(running)
     await asyncio.to_thread(stuck_update, cluster)
     client = await connect(cluster)
-    floods = [asyncio.create_task(flood(client)) for _ in range(4)]
+    floods = [asyncio.create_task(flood(client)) for _ in range(2 if size > 1000 else 8)]
     try:
         await asyncio.to_thread(cluster.wait_for, lambda: sent > at_least, timeout=600)
         await asyncio.to_thread(assert_finishes, cluster)

@@ -18,6 +18,7 @@ from sauropod.activities.reconcile.passes import differs
 from sauropod.model.manifests import dig
 from sauropod.model.status import is_unsettled
 from sauropod.worker.engine import Engine, Standing, TemporalError
+from sauropod.worker.stand_in import StandIns
 from sauropod.worker.watcher import Known
 
 log = structlog.get_logger()
@@ -32,6 +33,7 @@ class Dispatcher:
         self.engine: Engine | None = None
         self.outage: str | None = None
         """Why Temporal cannot be reached, while it cannot."""
+        self._stand_ins = StandIns(context)
         self._due: set[str] = set()
         self._senders: dict[str, asyncio.Task[None]] = {}
         self._evaluating = asyncio.Semaphore(_EVALUATIONS)
@@ -106,7 +108,9 @@ class Dispatcher:
         ids = [known.ref.workflow_id, *([known.ref.update_workflow_id] if known.locks else [])]
         known.was_woken = False
         try:
-            standings = {await engine.inspect(each, known.uids) for each in ids}
+            found = [await engine.inspect(each, known.uids) for each in ids]
+            standings = {each.standing for each in found}
+            self._stand_ins.note(known, is_starved=any(each.is_flooded for each in found) and not found[-1].is_working)
             if Standing.FOREIGN in standings:
                 advice = "if another Kubernetes cluster shares this Temporal namespace, set SAUROPOD_INSTALLATION"
                 log.warning("waiting for another's workflow of the same id", cluster=str(known.ref), advice=advice)

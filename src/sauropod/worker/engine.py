@@ -3,12 +3,13 @@
 import contextlib
 import os
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import UTC, timedelta
 from enum import Enum, auto
 from typing import Self
 
 import structlog
-from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.enums.v1 import IndexedValueType, PendingActivityState
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest, ListSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
@@ -37,6 +38,7 @@ _TIMEOUT = timedelta(seconds=4)
 _SLOTS = 1000
 """A waiting step holds a slot, so there must be one for every cluster."""
 _TASK_ATTEMPTS = 3
+_FLOOD_EVENTS, _FLOOD_BYTES = 1000, 2**20
 _UNSERVED = timedelta(seconds=10)
 
 
@@ -49,6 +51,15 @@ class Standing(Enum):
     """Nothing does: the workflow is absent, failed or was ended."""
     FOREIGN = auto()
     """A running workflow for another object of the same name, perhaps in another Kubernetes cluster."""
+
+
+@dataclass(frozen=True)
+class Inspection:
+    standing: Standing
+    is_flooded: bool = False
+    """Its history is as large as a flood of signals makes it."""
+    is_working: bool = False
+    """A worker is running a step, or a pass over the cluster, for it."""
 
 
 class TemporalError(Exception):
@@ -117,14 +128,24 @@ class Engine:
                 await self._end(cluster.workflow_id, None, "it takes no more signals")
             raise TemporalError(error) from None
 
-    async def inspect(self, workflow_id: str, uids: Collection[str]) -> Standing:
+    async def inspect(self, workflow_id: str, uids: Collection[str]) -> Inspection:
         """Says what holds the id. A workflow there that cannot do our work is ended, so that it can be replaced."""
         try:
             described = await self.client.get_workflow_handle(workflow_id).describe(rpc_timeout=_TIMEOUT)
         except RPCError as error:
             if error.status != RPCStatusCode.NOT_FOUND:
                 raise TemporalError(error) from None
-            return Standing.LOST
+            return Inspection(Standing.LOST)
+        standing, started = await self._judge(described, uids), PendingActivityState.PENDING_ACTIVITY_STATE_STARTED
+        pending = described.raw_description.pending_activities
+        running = {each.activity_type.name for each in pending if each.state == started} - {names.REQUEST}
+        return Inspection(
+            standing,
+            is_flooded=described.history_length > _FLOOD_EVENTS or described.raw_info.history_size_bytes > _FLOOD_BYTES,
+            is_working=standing is Standing.RUNNING and bool(running),
+        )
+
+    async def _judge(self, described: WorkflowExecutionDescription, uids: Collection[str]) -> Standing:
         memo = described.raw_info.memo.fields.get(names.UID_MEMO)
         uid = memo.data.decode(errors="replace").strip('"') if memo else None
         if described.status != WorkflowExecutionStatus.RUNNING:
@@ -133,7 +154,7 @@ class Engine:
         if uid and uid not in uids:
             return Standing.FOREIGN
         if fault := self._fault(described, is_marked=bool(uid)):
-            await self._end(workflow_id, described.run_id, fault)
+            await self._end(described.id, described.run_id, fault)
             return Standing.LOST
         return Standing.RUNNING if uid else Standing.FOREIGN
 

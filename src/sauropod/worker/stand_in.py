@@ -1,0 +1,48 @@
+"""Does a workflow's work in this process while a flood of signals keeps Temporal from scheduling it.
+
+Temporal fails a workflow task during which over 100 signals, or 2 MB of them, arrive. So under a steady flood no
+workflow task may ever complete. The steps are the same, and fenced, so the workflow takes over whenever it can.
+"""
+
+import asyncio
+
+import structlog
+
+from sauropod.activities.context import FAILURES, Context
+from sauropod.activities.reconcile.passes import reconcile
+from sauropod.activities.records import RecordGoneError
+from sauropod.activities.update.record import FencedError
+from sauropod.activities.update.steps import run_step
+from sauropod.model.manifests import dig
+from sauropod.model.progress import FINISH, ClusterRef
+from sauropod.worker.watcher import Known
+
+log = structlog.get_logger()
+
+
+class StandIns:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._starved_at: dict[str, int] = {}
+        """By cluster, how many steps its update had begun when it was last seen starved."""
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    def note(self, known: Known, *, is_starved: bool) -> None:
+        """Starts a stand-in once a cluster is seen starved twice in a row, with no step begun in between."""
+        key, begun = str(known.ref), len(dig(known.last_update, "status", "steps", default=[]))
+        before = self._starved_at.pop(key, None)
+        if is_starved:
+            self._starved_at[key] = begun
+            if before == begun and key not in self._running:
+                self._running[key] = asyncio.create_task(self._run(known.ref))
+
+    async def _run(self, cluster: ClusterRef) -> None:
+        log.warning("signals flood its workflow, so this worker runs its steps directly", cluster=str(cluster))
+        try:
+            while assignment := (await reconcile(self._context, cluster)).assignment:
+                step = assignment.progress.step or FINISH
+                await run_step(self._context, assignment.update, step, lambda _: None)
+        except (*FAILURES, FencedError, RecordGoneError) as error:
+            log.info("stand-in stopped", cluster=str(cluster), reason=str(error))
+        finally:
+            del self._running[str(cluster)]
