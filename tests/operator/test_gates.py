@@ -60,7 +60,7 @@ def test_a_waiver_covers_one_check_of_one_plan(cluster, running):
 
 
 def test_approval_is_bound_to_the_plan_and_health_is_checked_after_it(cluster, running):
-    running(annotations=MANUAL)
+    running(annotations=MANUAL | {"sauropod.dev/trust-signals": "true"})
     cluster.edit(coreImage=specs.PATCHED)
     cluster.wait_for_blocker("waits for approval")
     first = cluster.record()["spec"]["plan"]["id"]

@@ -64,7 +64,7 @@ def test_the_documented_signals_approve_and_cancel_an_update(cluster, running):
 
         asyncio.run(signal())
 
-    running(annotations={"sauropod.dev/approval": "manual"})
+    running(annotations={"sauropod.dev/approval": "manual", "sauropod.dev/trust-signals": "true"})
     cluster.configure(stuck_cell_removal=True)
     cluster.edit(coreImage=specs.NEW)
     cluster.wait_for_blocker("waits for approval")

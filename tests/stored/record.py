@@ -34,7 +34,9 @@ def revisions_of(cluster):
 @pytest.mark.parametrize("flow", FLOWS)
 def test_a_flow(flow, cluster, worker):
     worker()
-    cluster.create(specs.complete(), annotations={"sauropod.dev/approval": "manual"})
+    cluster.create(
+        specs.complete(), annotations={"sauropod.dev/approval": "manual", "sauropod.dev/trust-signals": "true"}
+    )
     cluster.edit(**FLOWS[flow][0])
     cluster.wait_for_blocker("waits for approval")
     for control in ("pause", "resume"):

@@ -5,6 +5,7 @@ from temporalio.api.history.v1 import HistoryEvent
 from temporalio.client import Client
 from temporalio.service import RPCError
 
+from sauropod.model.controls import CANCELLATION
 from sauropod.model.progress import ControlRequest
 from sauropod.model.wire import shorten
 
@@ -26,7 +27,7 @@ async def sender_of(client: Client, request: ControlRequest) -> str | None:
 
 def _identity(event: HistoryEvent, request: ControlRequest) -> str | None:
     """None unless the event makes this very request."""
-    if request.route == "temporal-cancellation":
+    if request.route == CANCELLATION:
         is_it = event.HasField("workflow_execution_cancel_requested_event_attributes")
         return event.workflow_execution_cancel_requested_event_attributes.identity if is_it else None
     signal = event.workflow_execution_signaled_event_attributes

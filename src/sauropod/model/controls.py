@@ -25,6 +25,8 @@ _PREFLIGHT_CHECKS = (ADMISSION_CHECK, PULL_CHECK, CONFIG_CHECK, REIGN_CHECK, TAB
 SNAPSHOTS_CHECK, EARLIER_WINDOW = "MasterSnapshotsCheck", "EarlierWindow"
 OPERATOR = "sauropod"
 """The route of a request that the operator makes itself."""
+SIGNAL, CANCELLATION = "temporal-signal", "temporal-cancellation"
+"""The routes of the requests that come through Temporal."""
 _REQUESTERS = TypeAdapter(dict[str, Requester])
 
 
@@ -72,7 +74,7 @@ def approval_annotations(plan_id: str | None, by: Requester | None) -> dict[str,
 
 
 def last_request(update: Update, *controls: Control) -> Request | None:
-    return next((request for request in reversed(update.status.requests) if request.control in controls), None)
+    return next((request for request in reversed(_considered(update)) if request.control in controls), None)
 
 
 def is_approved(update: Update, correction: str | None = None) -> bool:
@@ -96,6 +98,10 @@ def waived(update: Update) -> set[str | None]:
 def is_paused(update: Update) -> bool:
     request = last_request(update, Control.PAUSE, Control.RESUME)
     return request is not None and request.control == Control.PAUSE and not _overrides_pause(update, request)
+
+
+def is_signal(request: Request | Requester) -> bool:
+    return request.route in (SIGNAL, CANCELLATION)
 
 
 def is_hold(request: Request | None) -> bool:
@@ -126,7 +132,7 @@ def cancel_effect(update: Update) -> str:
 def answer_requests(update: Update, now: datetime) -> None:
     """Logs each request in the spec that has no answer yet, and acts on a cancel."""
     for control, value in list(_unanswered(update)):
-        accepted, answer = _answer(update, control, value)
+        accepted, answer = answer_to(update, control, value)
         route = _route(update, control)
         by = (update.spec.requesters or {}).get(_request_key(control, value))
         request = log_request(update, control, value, by if by and by.route == route else Requester(route=route), now)
@@ -161,22 +167,38 @@ def _request_key(control: Control, value: str | None) -> str:
     return f"{control} {value}" if control in (Control.APPROVE, Control.WAIVE) else str(control)
 
 
+def _considered(update: Update) -> list[Request]:
+    """All but the signals that were refused for want of trust. Those never reached the spec, and answer nothing."""
+    return [each for each in update.status.requests if each.accepted or marks.TRUST_SIGNALS not in each.answer]
+
+
+def _new_pause_request(update: Update) -> Control | None:
+    last, paused = last_request(update, Control.PAUSE, Control.RESUME), update.spec.paused
+    if last is None or last.control == Control.RESUME:
+        return Control.PAUSE if paused else None
+    if not is_signal(last):
+        return None if paused else Control.RESUME
+    # A signal's pause leaves the field unset. False then lifts it, and true makes it the writer's own.
+    if paused is False:
+        return Control.RESUME
+    return Control.PAUSE if paused and _route(update, Control.PAUSE) != last.route else None
+
+
 def _unanswered(update: Update) -> Iterator[tuple[Control, str | None]]:
     spec = update.spec
-    logged = {(request.control, request.value) for request in update.status.requests}
+    logged = {(request.control, request.value) for request in _considered(update)}
     asked = [
         (Control.APPROVE, spec.approve, spec.approve),
         (Control.CANCEL, None, spec.cancel or ("deletionTimestamp" in update.metadata and not update.finished)),
         (Control.RETRY, None, spec.retry and update.finished),
         *((Control.WAIVE, check, True) for check in spec.waive or ()),
     ]
-    last = last_request(update, Control.PAUSE, Control.RESUME)
-    if bool(spec.paused) != (last is not None and last.control == Control.PAUSE):
-        yield Control.PAUSE if spec.paused else Control.RESUME, None
+    if pausing := _new_pause_request(update):
+        yield pausing, None
     yield from ((control, value) for control, value, wanted in asked if wanted and (control, value) not in logged)
 
 
-def _answer(update: Update, control: Control, value: str | None) -> tuple[bool, str]:
+def answer_to(update: Update, control: Control, value: str | None) -> tuple[bool, str]:
     if control is Control.RETRY:
         return True, "the change is released"
     if update.finished:

@@ -76,6 +76,7 @@ class Policy:
     deadlines: Mapping[str, float] = field(default_factory=dict)
     earlier_window: str | None = None
     """The window that held before the edit, if that edit changed or dropped it. No annotation sets this."""
+    trust_signals: bool = False
 
     @classmethod
     def parse(cls, annotations: Mapping[str, str]) -> "Policy":
@@ -127,5 +128,6 @@ _ANNOTATIONS: dict[str, tuple[str, Callable[[str], Any]]] = {
     marks.APPROVAL: ("manual_approval", _switch("manual", "automatic")),
     marks.WINDOW: ("window", _window),
     marks.HOLD_AFTER_SNAPSHOTS: ("hold_after_snapshots", _switch("true", "false")),
+    marks.TRUST_SIGNALS: ("trust_signals", _switch("true", "false")),
     marks.DEADLINES: ("deadlines", _deadlines),
 }

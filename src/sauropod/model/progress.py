@@ -16,8 +16,6 @@ DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "pr
 RECONCILE = "Reconcile"
 UID_MEMO = "uid"
 """The key of a workflow's memo that repeats `ClusterRef.uid`, for those who describe the workflow."""
-SIGNAL, CANCELLATION = "temporal-signal", "temporal-cancellation"
-"""The routes of the requests that come through Temporal."""
 CONVERGE, REQUEST, FINISH = "converge", "request", "finish"
 """The names of the activities. Each step of the runbook is one too."""
 SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep"

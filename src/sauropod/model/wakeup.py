@@ -78,8 +78,9 @@ class Sighting:
         if kind in WORKLOADS:
             healthy = status.get("readyReplicas", 0) >= dig(manifest, "spec", "replicas", default=1)
             return cls(kind, component, intent, healthy, tuple(status.get(field) for field in _PROGRESS_FIELDS))
-        # Of the status of our own kinds, only the turns of an update matter; the rest is our own reporting.
-        return cls(kind, component, (intent, "rollback" in status, bool(metadata.get("finalizers"))))
+        asked = digest(status.get("requests", [])[-1:])
+        # Of the status of our own kinds, only an update's turns and requests matter; the rest is our own reporting.
+        return cls(kind, component, (intent, "rollback" in status, asked, bool(metadata.get("finalizers"))))
 
 
 _JOB_ENDS = ("Complete", "Failed")

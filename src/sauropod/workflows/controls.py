@@ -16,7 +16,7 @@ from temporalio.exceptions import ActivityError
 
 with workflow.unsafe.imports_passed_through():
     from sauropod.model import progress as names
-    from sauropod.model.controls import Control, plan_of
+    from sauropod.model.controls import CANCELLATION, SIGNAL, Control, plan_of
     from sauropod.model.progress import ClusterRef, ControlRequest, Progress
     from sauropod.model.wire import shorten
 
@@ -121,7 +121,7 @@ class Controlled:
                 if self.was_cancelled:
                     raise
                 self.was_cancelled = True
-                self._request(Control.CANCEL, (), names.CANCELLATION)
+                self._request(Control.CANCEL, (), CANCELLATION)
             else:
                 return future.result() if future.done() else self._restart()
 
@@ -133,7 +133,7 @@ class Controlled:
     def _restart(self) -> NoReturn:
         workflow.continue_as_new(args=[self.restart_argument(), list(self.undelivered.values())])
 
-    def _request(self, control: Control, given: Sequence[Any], route: str = names.SIGNAL) -> None:
+    def _request(self, control: Control, given: Sequence[Any], route: str = SIGNAL) -> None:
         plan_id = shorten(str(given[0]), _MAX_PLAN_ID) if given and given[0] else None
         # Bound to the update of this moment, so that a request which is slow to arrive cannot hit the next.
         update = self.progress.update or None

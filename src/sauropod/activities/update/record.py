@@ -166,7 +166,7 @@ class HeldRecord:
 
     def _versions(self) -> object:
         metadata = self.resource["metadata"] if self.resource else {}
-        return len(self.update.status.requests), *map(metadata.get, ("generation", "labels", "annotations"))
+        return self.update.status.requests[-1:], *map(metadata.get, ("generation", "labels", "annotations"))
 
     async def _save(self, edit: Callable[[Update], object]) -> None:
         async with self._saving:
