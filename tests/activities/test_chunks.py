@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from sauropod.activities import chunks
+from sauropod.activities.maintenance import Fleet
 from sauropod.activities.yt import Yt
 from tests.sandbox.standalone import NAME, NAMESPACE, Standalone
 
@@ -32,7 +33,13 @@ async def test_a_zero_is_not_believed_until_the_masters_have_refreshed_the_lost_
     assert answers[-1] == "//sys/underreplicated_chunks/@count is 100"
 
 
-async def test_nor_while_a_stopped_node_keeps_its_lease_or_the_refresh_is_off(cluster):
+async def test_a_node_is_not_taken_for_empty_before_secondary_cells_have_told_of_its_chunks():
+    with Standalone(secondary=True) as cluster:
+        fleet = Fleet(Yt(f"{cluster.create().url}/native/{NAMESPACE}/{NAME}", ""), "DataNode")
+        assert await fleet.replicas_by_pod(await fleet.servers(["dnd-0"])) == {"dnd-0": 100}
+
+
+async def test_a_zero_is_not_believed_while_a_stopped_node_keeps_its_lease_or_the_refresh_is_off(cluster):
     assert "dnd-1 is down, and the masters have it as online" in await chunks.why_counters_lag(cluster.root, ["dnd-1"])
     await cluster.root.set(f"{CHUNK_MANAGER}/enable_chunk_refresh", False)
     assert "stand still" in await chunks.why_counters_lag(cluster.root)

@@ -3,6 +3,9 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
+
+from sauropod.activities.yt import YtFailure
 from tests.activities.simulated import new_masters
 from tests.activities.test_job_scripts import Pods
 from tests.render.job_specs import inputs, masters
@@ -12,13 +15,15 @@ CELLS = {"primaryMasters": masters(instanceCount=3), "secondaryMasters": [master
 
 async def test_the_snapshot_report_names_each_master_and_is_the_one_that_the_simulator_gives(tmp_path):
     async with new_masters(inputs(**CELLS)) as cluster:
-        cluster.configure(snapshotless_masters=["ms-1"])
+        cluster.configure(snapshotless_masters=["ms-1"], failing_snapshots=1)
+        with pytest.raises(YtFailure):  # it leaves a cell read-only with no snapshot, which the script must mend
+            await cluster.root.call("build_master_snapshots", set_read_only=True, wait_for_snapshot_completion=True)
         pods, report = Pods(cluster, tmp_path), tmp_path / "report"
         task = pods.tasks["ms", "build-snapshots"]
         data = {key: text.replace("/dev/termination-log", str(report)) for key, text in task.config_map["data"].items()}
         pods.tasks["ms", "build-snapshots"] = replace(task, config_map=task.config_map | {"data": data})
         await pods.run("ms", "build-snapshots")
-        assert report.read_text() == "1 ms-0=1 ms-1= ms-2=1\n2 ms-2-0=1\ntablet_cells count=0\n"
+        assert report.read_text() == "1 ms-0=1 ms-1= ms-2=1\n2 ms-2-0=2\ntablet_cells count=0\n"
         assert report.read_text() == cluster.simulator.termination_message(cluster.job_pod("ms", "build-snapshots"))
         assert cluster.report()["read_only"]
 

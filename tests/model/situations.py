@@ -32,6 +32,7 @@ def situation(old, new, **more):
         },
         "delivering": frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
         "applied": before.revisions,
+        "running": {key: before.components[key].replicas for key in before.revisions},
         "policy": Policy(),
         "held": {},
         "facts": {},

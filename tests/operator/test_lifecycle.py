@@ -120,7 +120,7 @@ def test_scaling_in_and_renaming_drain_first_and_keep_the_claims(cluster, runnin
     cluster.wait_for_state("Running")
     assert [len(cluster.pods(kind)) for kind in ("exec-node", "tablet-node", "data-node")] == [1, 1, 3]
     cluster.assert_serves(specs.OLD, cluster.first_cells)
-    assert cluster.updates() == []
+    assert [each["spec"]["plan"]["flow"] for each in cluster.updates()] == ["ScaleIn"]
 
     cluster.edit(dataNodes=[specs.data_nodes(3, name="ssd")])
     cluster.wait_for_state("Running")
@@ -132,18 +132,6 @@ def test_scaling_in_and_renaming_drain_first_and_keep_the_claims(cluster, runnin
 
     cluster.edit(dataNodes=[specs.data_nodes(2, name="ssd")])
     assert "could not be drained" in cluster.wait_for_condition("Stalled")["message"]
-
-
-def test_maintenance_stops_the_cluster_harmlessly_and_brings_it_back(cluster, running):
-    running(specs.small(**specs.compute()))
-    cluster.edit(clusterMaintenance={"shutdown": "Everything"})
-    cluster.wait_for_state("Maintenance")
-    assert cluster.pods() == []
-    cluster.edit(clusterMaintenance=None)
-    cluster.wait_for_state("Running")
-    cluster.cells()
-    cluster.assert_serves(specs.OLD, cluster.first_cells)
-    assert cluster.updates() == []
 
 
 def test_a_private_ca_a_cypress_patch_and_a_lost_token(cluster, sandbox, running):

@@ -32,7 +32,7 @@ spec:
     - name: Flow
       type: string
       jsonPath: .spec.plan.flow
-      description: Full, Master, TabletNodes or Stateless
+      description: Full, Master, TabletNodes, Stateless, ScaleIn or Shutdown
     - name: Plan
       type: string
       jsonPath: .spec.plan.id
@@ -109,6 +109,8 @@ spec:
                     - Master
                     - TabletNodes
                     - Stateless
+                    - ScaleIn
+                    - Shutdown
                     type: string
                     description: The flow that runs it.
                   targets:
@@ -158,6 +160,7 @@ spec:
                           - rollingUpdate
                           - onDelete
                           - remove
+                          - scaleIn
                           type: string
                           description: How its pods are replaced.
                           default: bulk
@@ -169,6 +172,22 @@ spec:
                           description: It only stops for the sake of others, and comes back as it was.
                           type: boolean
                           default: false
+                        oldReplicas:
+                          description: How many pods it has, if it scales in.
+                          type: integer
+                          default: 0
+                        newReplicas:
+                          description: How many of them stay.
+                          type: integer
+                          default: 0
+                        shutsDown:
+                          description: Its pods stop for spec.clusterMaintenance, and are to come back.
+                          type: boolean
+                          default: false
+                        drains:
+                          description: The cluster can be asked to drain the pods that go.
+                          type: boolean
+                          default: true
                         batch:
                           description: How many pods a roll replaces at once.
                           type: integer

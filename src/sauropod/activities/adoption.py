@@ -29,7 +29,16 @@ from sauropod.model.status import ClusterStatus, State
 
 OUR_CONDITIONS = (
     *(READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
-    *(status.LAST_UPDATE, status.PENDING, status.MANAGED, status.TEMPORAL, status.NO_EFFECT, GATED),
+    *(
+        status.LAST_UPDATE,
+        status.PENDING,
+        status.MANAGED,
+        status.TEMPORAL,
+        status.SIDECARS_READY,
+        GATED,
+        status.NO_EFFECT,
+        GATED,
+    ),
 )
 _SPENT_SCRIPT = "# Removed at the takeover, because it may have held hashes of credentials.\n"
 

@@ -11,20 +11,21 @@ from sauropod.activities.observation import Observation
 from sauropod.activities.records import known_images, lock_holder
 from sauropod.activities.rendering import Rendering, inputs_of, parse_config, rendered_today, rendering_of
 from sauropod.activities.revisions import Revisions
-from sauropod.model import marks
+from sauropod.model import marks, scaling
 from sauropod.model.admission import check_change, check_spec, parse_spec
 from sauropod.model.components import groups, log_delivery
 from sauropod.model.drift import Drift, detect
 from sauropod.model.gates import Gates
 from sauropod.model.manifests import annotation, dig, identity, name_of
-from sauropod.model.plan import TABLET_NODE
-from sauropod.model.planner import Choice, Situation, choose
+from sauropod.model.plan import TABLET_NODE, Plan
+from sauropod.model.planner import Choice, Situation, choose, fallback
 from sauropod.model.policy import Policy
 from sauropod.model.problems import Problem, SpecError
-from sauropod.model.rendered import Inputs, Manifest
+from sauropod.model.rendered import Inputs, Manifest, TaskName
 from sauropod.model.revision import Revision
+from sauropod.model.status import ClusterStatus, is_initializing
 from sauropod.model.update import Update
-from sauropod.model.wire import digest
+from sauropod.model.wire import digest, utcnow
 
 PRIMARY_MASTERS = "ms"
 
@@ -66,18 +67,36 @@ class Assessment:
         return holder.spec.sequence if holder else updates[-1].spec.sequence + 1 if updates else 1
 
     @cached_property
+    def running(self) -> dict[str, int]:
+        """Each workload's replicas. After a shutdown all its pods come back, so that those to go can be drained."""
+        counts = {}
+        for key, revision in self.applied.items():
+            if live := self.observed.live(revision.workload):
+                stays_down = key in self.desired.components and self.desired.components[key].is_shut_down
+                before = 0 if stays_down else int(annotation(live, marks.SHUT_DOWN_FROM) or 0)
+                counts[key] = max(live["spec"]["replicas"], before)
+        return counts
+
+    @cached_property
+    def surplus(self) -> dict[str, Revision]:
+        return scaling.surplus(self.situation)
+
+    @cached_property
     def situation(self) -> Situation:
-        spec, uid = self.desired.inputs.spec, self.observed.resource["metadata"]["uid"]
+        resource, has_user = self.observed.resource, self.desired.components["client"].tasks[TaskName.USER].condition
+        spec, uid = self.desired.inputs.spec, resource["metadata"]["uid"]
         return Situation(
             spec=spec,
             policy=self.policy,
             components=self.desired.components,
             applied=self.applied,
+            running=self.running,
             drifts=self.drifts,
             held=self.observed.revisions.held,
             facts=known_images(update for update in self.observed.updates if update.spec.cluster_uid == uid),
             delivering=frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
             salt=f"{uid}/{self.sequence}",
+            has_served=not is_initializing(resource) or ClusterStatus(resource, utcnow()).conditions.is_true(has_user),
         )
 
     @property
@@ -92,7 +111,16 @@ class Assessment:
     @cached_property
     def choice(self) -> Choice:
         whole, approved = self.with_pending, annotation(self.observed.resource, marks.APPROVED_PLAN)
-        return whole if whole and whole.plan and whole.plan.id == approved else choose(self.situation)
+        update = whole if whole and whole.plan and whole.plan.id == approved else choose(self.situation)
+        return scaling.scaling_first(self.situation, update)
+
+    def new_revisions(self, plan: Plan) -> list[Revision]:
+        """Those that the plan names, and that must be stored before its record is."""
+        if plan.scales_in:
+            return [self.surplus[target.component] for target in plan.targets]
+        drifts, facts = [self.drifts[target.component] for target in plan.changes], self.situation.facts
+        named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
+        return [each for name, each in named.items() if name != self.applied[each.component].name]
 
     def running_inputs(self, key: str) -> Inputs:
         """What this component runs: the spec, unless a change to it has not been applied."""
@@ -107,7 +135,7 @@ class Assessment:
     @property
     def stale_holds(self) -> list[str]:
         """Held revisions that the spec no longer asks for, or that someone has asked to retry."""
-        wanted = {drift.desired.name for drift in self.drifts.values()}
+        wanted = {drift.desired.name for drift in self.drifts.values()} | {each.name for each in self.surplus.values()}
         retried = {update.name for update in self.observed.updates if update.spec.retry}
         return [name for name, by in self.observed.revisions.held.items() if name not in wanted or by in retried]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from sauropod.activities.context import concurrently
@@ -11,8 +12,8 @@ from sauropod.model.wire import utcnow
 
 MISSING_REPLICAS = ("lost_vital", "quorum_missing", "parity_missing", "data_missing", "underreplicated")
 """The counters that are all zero once the chunks of a lost node are whole again."""
-_LEASE = timedelta(seconds=120)
-"""By default, masters take a node for online this long after its last heartbeat."""
+_LONGEST_LEASE = timedelta(minutes=15)
+"""By then a silent node is offline, even one that announced its restart and waited its turn to be disposed of."""
 _REFRESH_DELAY_MS = 90_000
 
 
@@ -40,9 +41,19 @@ async def why_counters_lag(yt: Yt, down: Iterable[str] = ()) -> str | None:
     for pod, node in away.items():
         if node["state"] != "offline":
             return f"the chunk counters lag: data node {pod} is down, and the masters have it as {node['state']}"
-        if (due := datetime.fromisoformat(node["last_seen_time"]) + _LEASE + delay) > utcnow():
+        last_seen = node["last_seen_time"]
+        offline_by = min(
+            _first_found_offline(yt.url, pod, last_seen), datetime.fromisoformat(last_seen) + _LONGEST_LEASE
+        )
+        if (due := offline_by + delay) > utcnow():
             return f"the chunk counters will not show the loss of data node {pod} until {due:%H:%M:%S} UTC"
     return None
+
+
+@lru_cache(maxsize=4096)
+def _first_found_offline(cluster: str, pod: str, last_seen: str) -> datetime:
+    """Masters do not tell when a node went offline. A worker that has just started waits the whole delay again."""
+    return utcnow()
 
 
 async def unproven(yt: Yt, counters: Collection[str], down: Iterable[str] = ()) -> str | None:

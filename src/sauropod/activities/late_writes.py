@@ -7,13 +7,12 @@ from sauropod.activities import flags, record_copy, records
 from sauropod.activities.context import Context, Guard
 from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.reconcile import ownership
-from sauropod.activities.reconcile.work import FRONT_PROXIES
 from sauropod.activities.rendering import inputs_of
 from sauropod.activities.revisions import Revisions
 from sauropod.activities.yt import Yt
 from sauropod.model import marks
 from sauropod.model.manifests import annotation, dig, is_deleting
-from sauropod.model.plan import Strategy
+from sauropod.model.plan import FRONT_PROXIES, Strategy
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import is_unsettled

@@ -77,8 +77,12 @@ class Fleet:
 
     async def replicas(self, server: Server) -> int | None:
         """How many chunk replicas a data node holds. None unless it is online, since only then do the masters know."""
-        node = await self.yt.get(f"{self._path}/{server.address}/@", {}, attributes=["state", "chunk_replica_count"])
-        return sum(node["chunk_replica_count"].values()) if node.get("state") == "online" else None
+        attributes = ["state", "chunk_replica_count", "statistics"]
+        node = await self.yt.get(f"{self._path}/{server.address}/@", {}, attributes=attributes)
+        if node.get("state") != "online":
+            return None
+        # The masters' count lacks the secondary cells' share until they gossip it. The node's own is always whole.
+        return int(max(sum(node["chunk_replica_count"].values()), node["statistics"]["total_stored_chunk_count"]))
 
     async def replicas_by_pod(self, servers: Collection[Server]) -> dict[str, int]:
         """The same, for those of these servers that are data nodes and online."""
@@ -107,6 +111,17 @@ class Fleet:
             return None
         message = "no other tablet node is online, and free of disable_tablet_cells, to take the cells"
         return Blocker(reason="CellsHomeless", message=message, component=component)
+
+    async def unregister(self, component: str, servers: Collection[Server]) -> Blocker | None:
+        """Removes from Cypress servers whose pods are gone for good. Masters refuse that until a node is offline."""
+        is_node = self.type not in PROXIES
+        for server in servers:
+            path = f"//sys/cluster_nodes/{server.address}" if is_node else f"{self._path}/{server.address}"
+            if is_node and await self.yt.get(f"{path}/@state", default="offline") != "offline":
+                message = f"the masters have yet to see {server.pod} go offline, which takes them two minutes"
+                return Blocker(reason="NodesUnregistering", message=message, component=component)
+            await self.yt.remove(path, recursive=True)
+        return None
 
     async def lift(self, servers: Iterable[Server]) -> None:
         async def lift(server: Server) -> None:

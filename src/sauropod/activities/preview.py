@@ -33,6 +33,8 @@ class Preview(Wire):
     cluster: str
     has_changes: bool = False
     plan: Plan | None = None
+    following: "Preview | None" = None
+    """The update that follows a plan which scales in."""
     unavailable: list[str] = Field(default_factory=list)
     expected_downtime_seconds: float | None = None
     past_updates: int = 0
@@ -60,6 +62,7 @@ class Preview(Wire):
         copy = self.model_copy(deep=True)
         for target in copy.plan.targets if copy.plan else ():
             target.reasons = [reason.revealed() for reason in target.reasons]
+        copy.following = copy.following and copy.following.revealed()
         return copy
 
 
@@ -80,6 +83,8 @@ async def preview(context: Context, file: Resource) -> Preview:
     result = (
         Preview.of_plan(cluster, in_full(choice.plan, assessment), updates) if choice.plan else Preview(cluster=cluster)
     )
+    if choice.following:
+        result.following = Preview.of_plan(cluster, in_full(choice.following, assessment), updates)
     result.without_restart = outstanding(Site(context, context.kube, assessment))
     refused = choice.blocked | _foreseen_refusals(assessment)
     result.blocked = refused | choice.queued
@@ -138,7 +143,9 @@ def in_full(plan: Plan, assessment: Assessment) -> Plan:
     """A record keeps only the first reasons of each target; a person gets them all."""
     drifts = assessment.drifts
     targets = [
-        t if t.unchanged else t.model_copy(update={"reasons": drifts[t.component].edits + drifts[t.component].pending})
+        t
+        if t.unchanged or plan.scales_in
+        else t.model_copy(update={"reasons": drifts[t.component].edits + drifts[t.component].pending})
         for t in plan.targets
     ]
     return plan.model_copy(update={"targets": targets})

@@ -1,11 +1,13 @@
 """What a wait is waiting for, read from workloads, pods and Jobs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from pydantic import Field
 
-from sauropod.model.manifests import dig, is_deleting, name_of
+from sauropod.model import marks
+from sauropod.model.components import KINDS
+from sauropod.model.manifests import dig, is_deleting, label, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import Wire, shorten
 from sauropod.model.wording import kind_of
@@ -53,11 +55,41 @@ def worst(blockers: Iterable[Blocker | None]) -> Blocker | None:
 
 
 def has_condition(manifest: Manifest, type: str) -> bool:
-    return any(c["type"] == type and c["status"] == "True" for c in dig(manifest, "status", "conditions", default=[]))
+    return any(c["type"] == type and c["status"] == "True" for c in _conditions(manifest))
 
 
 def is_ready(pod: Manifest) -> bool:
-    return has_condition(pod, "Ready") and not is_deleting(pod)
+    """A master is judged by its server alone, as upstream does: the whole cluster must not wait for a sidecar."""
+    if is_deleting(pod):
+        return False
+    is_unready = any(each["type"] == "ContainersReady" and each["status"] == "False" for each in _conditions(pod))
+    return has_condition(pod, "Ready") or (is_unready and _is_master(pod) and bool(_server_status(pod).get("ready")))
+
+
+def ready_count(workload: Manifest, pods: Iterable[Manifest]) -> int:
+    """The workload's own count, unless some of these pods are masters that only a sidecar keeps out of it."""
+    selector = workload["spec"]["selector"]["matchLabels"].get(marks.POD_SELECTOR)
+    masters = (pod for pod in pods if _is_master(pod) and label(pod, marks.POD_SELECTOR) == selector)
+    return max(dig(workload, "status", "readyReplicas", default=0), sum(map(is_ready, masters)))
+
+
+def sidecar_failures(pods: Iterable[Manifest]) -> Iterator[Blocker]:
+    """The failures that hold nothing up, because the master beside them serves."""
+    serving = (pod for pod in pods if _is_master(pod) and is_ready(pod))
+    return filter(None, (_failure(KINDS["Master"].short, pod) for pod in serving))
+
+
+def _is_master(pod: Manifest) -> bool:
+    return label(pod, marks.KIND) == KINDS["Master"].label
+
+
+def _conditions(manifest: Manifest) -> list[Manifest]:
+    return list(dig(manifest, "status", "conditions", default=[]))
+
+
+def _server_status(pod: Manifest) -> Manifest:
+    statuses = dig(pod, "status", "containerStatuses", default=[])
+    return next((each for each in statuses if each["name"] == pod["spec"]["containers"][0]["name"]), {})
 
 
 def is_left_behind(pod: Manifest) -> bool:
@@ -70,14 +102,15 @@ def is_observed(workload: Manifest) -> bool:
     return bool(dig(workload, "status", "observedGeneration", default=0) >= workload["metadata"]["generation"])
 
 
-def workload_blocker(component: str, workload: Manifest | None, needed: int, *, updated: bool) -> Blocker | None:
+def workload_blocker(
+    component: str, workload: Manifest | None, needed: int, *, updated: bool, pods: Iterable[Manifest] = ()
+) -> Blocker | None:
     """Waits for `needed` ready pods; with `updated`, also for every pod to have the current template."""
     if workload is None:
         return Blocker(reason="WorkloadMissing", message=f"{component} has no workload yet", component=component)
     replicas = workload["spec"]["replicas"]
-    total, ready, new = (
-        dig(workload, "status", f, default=0) for f in ("replicas", "readyReplicas", "updatedReplicas")
-    )
+    total, new = (dig(workload, "status", field, default=0) for field in ("replicas", "updatedReplicas"))
+    ready = ready_count(workload, pods)
     if is_observed(workload) and total <= replicas and ready >= min(needed, replicas) and (not updated or new >= total):
         return None
     message = f"{component} has {ready} of {replicas} pods ready"
@@ -90,6 +123,12 @@ def pod_failure(component: str, pod: Manifest) -> Blocker | None:
     """Why this pod will not get ready, or finish, by waiting."""
     if is_deleting(pod) or is_left_behind(pod):
         return None
+    if _is_master(pod) and "running" in _server_status(pod).get("state", {}):
+        return None
+    return _failure(component, pod)
+
+
+def _failure(component: str, pod: Manifest) -> Blocker | None:
     where = f"-n {pod['metadata']['namespace']} {name_of(pod)}"
 
     def failure(reason: str, message: str, command: str) -> Blocker:

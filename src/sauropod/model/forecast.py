@@ -4,7 +4,17 @@ from collections.abc import Iterable
 from statistics import median
 
 from sauropod.model import runbook
-from sauropod.model.plan import DATA_NODE, EXEC_NODE, HTTP_PROXY, MASTER, SCHEDULER, TABLET_NODE, Plan, Strategy
+from sauropod.model.plan import (
+    DATA_NODE,
+    EXEC_NODE,
+    HTTP_PROXY,
+    MASTER,
+    SCHEDULER,
+    STORAGE,
+    TABLET_NODE,
+    Plan,
+    Strategy,
+)
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wording import named
 
@@ -27,7 +37,8 @@ _WHEN_ROLLED = {
 
 
 def unavailable(plan: Plan) -> list[str]:
-    lines = []
+    shut_down = [target.component for target in plan.targets if target.shuts_down]
+    lines = [f"{named(*shut_down)}, until spec.clusterMaintenance is removed"] if shut_down else []
     for type, text in _WHEN_STOPPED.items():
         if stopped := plan.stops(type):
             lines.append(text.format("the " + named(*(target.component for target in stopped))))
@@ -51,6 +62,8 @@ def past_downtimes(plan: Plan, history: Iterable[Update]) -> list[float]:
 
 def expected_downtime(plan: Plan, history: Iterable[Update]) -> float | None:
     """None if there is an outage and nothing to go by."""
+    if any(target.shuts_down and target.type in STORAGE for target in plan.targets):
+        return None
     if not runbook.stops_storage(plan):
         return 0
     return median(past) if (past := past_downtimes(plan, history)) else None

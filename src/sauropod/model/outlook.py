@@ -28,7 +28,7 @@ _ACCESS = {
     Access.DOWN: "users CANNOT read or write",
 }
 _BY_HAND = {
-    Cause.SAFE_MODE: "yt set //sys/@enable_safe_mode %false",
+    Cause.SAFE_MODE: "yt set //sys/@config/enable_safe_mode %false",
     Cause.READ_ONLY: "yt execute master_exit_read_only '{retry=%false}'",
 }
 

@@ -11,6 +11,8 @@ from sauropod.model.wire import Wire
 MASTER, TABLET_NODE, DATA_NODE, EXEC_NODE = "Master", "TabletNode", "DataNode", "ExecNode"
 HTTP_PROXY, SCHEDULER, CONTROLLER_AGENT = "HttpProxy", "Scheduler", "ControllerAgent"
 OPERATION_RUNNERS = (SCHEDULER, CONTROLLER_AGENT)
+FRONT_PROXIES = "hp"
+"""The key of the HTTP proxies through which Sauropod talks to the cluster."""
 STATEFUL = (MASTER, TABLET_NODE)
 STORAGE = (*STATEFUL, DATA_NODE, HTTP_PROXY, "Discovery", "MasterCache", "CypressProxy")
 """The types without which the cluster cannot take writes. No other type is waited for while it is down."""
@@ -23,6 +25,8 @@ class Flow(StrEnum):
     MASTER = "Master"
     TABLET_NODES = "TabletNodes"
     STATELESS = "Stateless"
+    SCALE_IN = "ScaleIn"
+    SHUTDOWN = "Shutdown"
 
     @property
     def workflow(self) -> str:
@@ -34,6 +38,7 @@ class Strategy(StrEnum):
     ROLLING = "rollingUpdate"
     ON_DELETE = "onDelete"
     REMOVE = "remove"
+    SCALE_IN = "scaleIn"
 
 
 class Target(Wire):
@@ -48,6 +53,10 @@ class Target(Wire):
     strategy: Strategy = Field(Strategy.BULK, description="How its pods are replaced.")
     stopped: bool = Field(False, description="It has no pods, so nothing restarts.")
     unchanged: bool = Field(False, description="It only stops for the sake of others, and comes back as it was.")
+    old_replicas: int = Field(0, description="How many pods it has, if it scales in.")
+    new_replicas: int = Field(0, description="How many of them stay.")
+    shuts_down: bool = Field(False, description="Its pods stop for spec.clusterMaintenance, and are to come back.")
+    drains: bool = Field(True, description="The cluster can be asked to drain the pods that go.")
     batch: int = Field(1, description="How many pods a roll replaces at once.")
     pre_checks: bool = Field(False, description="Its own health is checked first, and between batches.")
     tasks: list[TaskName] = Field([], description="The Jobs that run again for it.")
@@ -81,6 +90,11 @@ class Plan(Wire):
         """The targets whose pods are replaced, as opposed to stopped."""
         return self.having(Strategy.BULK, Strategy.ROLLING, Strategy.ON_DELETE)
 
+    @property
+    def scales_in(self) -> bool:
+        """Whether it only stops pods, and changes no revision."""
+        return self.flow in (Flow.SCALE_IN, Flow.SHUTDOWN)
+
     def having(self, *strategies: Strategy) -> list[Target]:
         return [target for target in self.targets if target.strategy in strategies]
 
@@ -89,7 +103,7 @@ class Plan(Wire):
         return [target for target in self.having(Strategy.BULK) if target.type == type and not target.stopped]
 
     def touches(self, *types: str) -> list[Target]:
-        return [target for target in self.targets if target.type in types and not target.stopped]
+        return [target for target in self.targets if target.type in types and not (target.stopped or self.scales_in)]
 
     def runs(self, *tasks: TaskName) -> list[Target]:
         return [target for target in self.targets if any(task in target.tasks for task in tasks)]

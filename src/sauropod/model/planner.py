@@ -6,8 +6,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from sauropod.model import reigns, runbook
-from sauropod.model.drift import Cause, Drift, Reason
-from sauropod.model.manifests import dig, images_of, workload_of
+from sauropod.model.drift import Cause, Drift, Reason, claim_sizes
+from sauropod.model.manifests import dig, images_of, name_of, workload_of
 from sauropod.model.plan import (
     DATA_NODE,
     MASTER,
@@ -15,6 +15,7 @@ from sauropod.model.plan import (
     OPERATION_RUNNERS,
     STATEFUL,
     TABLET_NODE,
+    Flow,
     Plan,
     Strategy,
     Target,
@@ -29,6 +30,8 @@ from sauropod.model.wording import kind_of, named
 
 _RERUN = (*MIGRATIONS, TaskName.YQL_ENVIRONMENT, TaskName.SIDECAR_USERS)
 _REASONS_KEPT = 12
+_CLAIMS_NAMED = 10
+KEPT_CLAIMS = "these claims are kept:"
 _PENDING = "its new image is still pending for {}; run `sauropod approve`, or set the image back"
 _NEEDED_TO_ROLL = {MASTER: 3, TABLET_NODE: 2, DATA_NODE: 2}
 """With fewer pods, a quorum, a cell or a replica has nowhere to be while one is down."""
@@ -42,6 +45,8 @@ class Situation:
     policy: Policy
     components: Mapping[str, Component]
     applied: Mapping[str, Revision]
+    running: Mapping[str, int]
+    """How many pods each component has."""
     drifts: Mapping[str, Drift]
     held: Mapping[str, str]
     """The name of each held revision, and of the update that holds it."""
@@ -50,6 +55,8 @@ class Situation:
     """The components that deliver logs."""
     salt: str
     """Differs from one update to the next, so that no two share a plan id."""
+    has_served: bool = True
+    """False while a new cluster cannot yet be asked anything."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +66,14 @@ class Choice:
     queued: dict[str, str] = field(default_factory=dict)
     refused: frozenset[str] = frozenset()
     """Those of the blocked whose change cannot be made at all, such as a downgrade."""
+    following: Plan | None = None
+    """The update that is due once `plan` has scaled in."""
 
 
 def choose(situation: Situation, *, with_pending: bool = False) -> Choice:
     drifts = {key: d for key, d in situation.drifts.items() if d.restarts or (with_pending and d.pending)}
     held = {key: by for key, drift in drifts.items() if (by := situation.held.get(drift.desired.name))}
-    staying = {key: _held_message(by) for key, by in held.items()}
+    staying = {key: held_message(by) for key, by in held.items()}
     waiting = {
         key: _PENDING.format(key) for key, drift in situation.drifts.items() if key not in drifts and drift.pending
     }
@@ -103,7 +112,7 @@ def explain(blocked: Mapping[str, str]) -> str:
     return ". ".join(f"{named(*keys)}: {reason}" for reason, keys in by_reason.items())
 
 
-def _held_message(update: str) -> str:
+def held_message(update: str) -> str:
     return f"held, because update {update} did not complete; change the spec or run `sauropod retry`"
 
 
@@ -156,14 +165,24 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
             for target in (target for target in alike if target.strategy is not Strategy.BULK):
                 notes.append(f"{target.component} restarts in bulk, along with the other {kind_of(target.component)}")
                 target.strategy = Strategy.BULK
-    flow, policy = flow_for(target.type for target in targets), situation.policy
+    flow = flow_for(target.type for target in targets)
+    for key in (target.component for target in targets if target.strategy is Strategy.REMOVE):
+        notes += kept_claims(situation.applied[key], range(situation.running.get(key, 0)))
     if any(target.type == MASTER and target.strategy is Strategy.BULK and not target.stopped for target in targets):
         targets += _stop_operations(situation, targets, notes)
+    return plan_of(situation, flow, targets, notes, needs_approval=with_pending)
+
+
+def plan_of(
+    situation: Situation, flow: Flow, targets: list[Target], notes: list[str], *, needs_approval: bool = False
+) -> Plan:
+    """Gives these targets the policy's gates, their steps and an id."""
+    policy = situation.policy
     plan = Plan(
         id="",
         flow=flow,
         targets=targets,
-        needs_approval=policy.manual_approval or with_pending,
+        needs_approval=policy.manual_approval or needs_approval,
         window=policy.window,
         earlier_window=policy.earlier_window,
         holds=policy.hold_after_snapshots,
@@ -174,6 +193,16 @@ def _plan(situation: Situation, chosen: Mapping[str, ComponentUpdateStrategy | N
     essence = [(t.previous, t.revision, t.old_image, t.strategy, t.batch, t.pre_checks) for t in targets]
     plan.id = digest([situation.salt, essence, plan.steps, plan.window, *filter(None, [plan.earlier_window])])
     return plan
+
+
+def kept_claims(revision: Revision, ordinals: range) -> list[str]:
+    """The note that names the claims of the pods that go for good, if they have any."""
+    workload, note = revision.workload, []
+    templates = claim_sizes(revision.objects) if workload else {}
+    if workload and (names := [f"{each}-{name_of(workload)}-{n}" for n in ordinals for each in templates]):
+        more = f" and {len(names) - _CLAIMS_NAMED} more like them" if names[_CLAIMS_NAMED:] else ""
+        note = [f"{KEPT_CLAIMS} {', '.join(names[:_CLAIMS_NAMED])}{more}; delete them once you need their data no more"]
+    return note
 
 
 def _stop_operations(situation: Situation, targets: list[Target], notes: list[str]) -> list[Target]:

@@ -77,5 +77,7 @@ class Component:
     """How many pods run, after `clusterMaintenance`."""
     min_ready: int = 0
     """How many of them must be ready for the component to count as ready."""
+    is_shut_down: bool = False
+    """It would have pods but for `clusterMaintenance`."""
     secrets: list[Manifest] = field(default_factory=list)
     tasks: dict[TaskName, Task] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from enum import Enum, auto
 from sauropod.model.drift import Cause
 from sauropod.model.plan import (
     DATA_NODE,
+    FRONT_PROXIES,
     MASTER,
     MIGRATIONS,
     OPERATION_RUNNERS,
@@ -74,6 +75,14 @@ def _each_if(condition: Callable[[Target], object]) -> Callable[[Plan], list[Tar
     return lambda plan: [target for target in plan.targets if condition(target)]
 
 
+def _leaving(plan: Plan) -> list[Target]:
+    return plan.having(Strategy.REMOVE, Strategy.SCALE_IN)
+
+
+def asks_before_shutdown(plan: Plan) -> bool:
+    return any(target.shuts_down and target.drains for target in plan.targets)
+
+
 def _runs(task: TaskName) -> Callable[[Plan], list[Target]]:
     return lambda plan: plan.runs(task)
 
@@ -82,7 +91,11 @@ def checks_cluster(plan: Plan) -> bool:
     return bool(plan.touches(*STATEFUL, DATA_NODE))
 
 
-_CHECKED = _all_if(lambda plan: checks_cluster(plan) or any(target.pre_checks for target in plan.targets))
+_CHECKED = _all_if(
+    lambda plan: checks_cluster(plan) or asks_before_shutdown(plan) or any(t.pre_checks for t in plan.targets)
+)
+_UPDATED = _all_if(lambda plan: not plan.scales_in)
+_LAST_PROXIES = _each_if(lambda target: target.component == FRONT_PROXIES and target.shuts_down and target.drains)
 _GROWN = _each_if(lambda target: any(reason.cause is Cause.CLAIM_SIZE for reason in target.reasons))
 _ARCHIVE, _QT, _QA = map(_runs, MIGRATIONS)
 _GATE, _BOLD = Role.GATE, Role.BOLD
@@ -93,6 +106,8 @@ RUNBOOK = (
     Step("preflight", "Pull images and try the change", "WaitingForImageHeater", lambda plan: plan.restarts, HOUR, _GATE),  # noqa: E501
     Step("await_window", "Wait for the maintenance window", None, _all_if(lambda plan: plan.window or plan.earlier_window), 35 * DAY, _GATE),  # noqa: E501
     Step("check_health", "Check health", "PossibilityCheck", _CHECKED, HOUR, _GATE),
+    Step("save_snapshots", "Build snapshots", "WaitingForSnapshots", _LAST_PROXIES, 2 * HOUR),
+    Step("scale_in", "Drain and stop pods", "WaitingForPodsRemoval", lambda plan: plan.having(Strategy.SCALE_IN), 7 * DAY),  # noqa: E501
     Step("expand_claims", "Expand volume claims", None, _GROWN),
     Step("real_chunk_locations", "Check chunk locations", "WaitingForImaginaryChunksAbsence", lambda plan: plan.touches(MASTER, DATA_NODE)),  # noqa: E501
     Step("roll_masters", "Roll masters", "WaitingForMasterReady", lambda plan: plan.rolls(masters=True), 2 * HOUR),
@@ -116,7 +131,7 @@ RUNBOOK = (
     Step("roll_pods", "Roll the other pods", "WaitingForPodsCreation", lambda plan: plan.rolls(masters=False), HOUR),
     Step("remove_groups", "Drain and delete removed groups", "WaitingForPodsRemoval", lambda plan: plan.having(Strategy.REMOVE), 7 * DAY),  # noqa: E501
     Step("sidecar_users", "Create sidecar users", "WaitingForSidecarsInitialize", _runs(TaskName.SIDECAR_USERS)),
-    Step("patch_cypress", "Apply Cypress patches", "WaitingForCypressPatch", _all_if(lambda plan: True)),
+    Step("patch_cypress", "Apply Cypress patches", "WaitingForCypressPatch", _UPDATED),
     Step("await_schedulers", "Wait for schedulers", "WaitingForOpArchiveUpdatingPrepare", _ARCHIVE),
     Step("migrate_archive", "Migrate the operations archive", "WaitingForOpArchiveUpdate", _ARCHIVE, 6 * HOUR, _BOLD),
     Step("await_query_trackers", "Wait for query trackers", "WaitingForQTStateUpdatingPrepare", _QT),
@@ -125,12 +140,12 @@ RUNBOOK = (
     Step("await_queue_agents", "Wait for queue agents", "WaitingForQAStateUpdatingPrepare", _QA),
     Step("migrate_queue_agent", "Migrate queue agent state", "WaitingForQAStateUpdate", _QA, 6 * HOUR, _BOLD),
     Step("prepare_log_delivery", "Prepare log delivery", "WaitingForTimbertruckPrepared", _each_if(lambda t: t.delivers_logs)),  # noqa: E501
-    Step("await_pods", "Wait for the remaining pods", None, _all_if(lambda plan: True), 30 * MINUTE),
+    Step("await_pods", "Wait for the remaining pods", None, _UPDATED, 30 * MINUTE),
 )
 _ONLY_ON_THE_WAY_BACK = (
     Step("await_migrations", "Let running migrations end", None, lambda plan: plan.runs(*MIGRATIONS), 6 * HOUR),
     Step("start_schedulers", "Start schedulers and controller agents", None, _schedulers),
-    Step("restore_groups", "Bring back removed groups", "WaitingForPodsCreation", lambda plan: plan.having(Strategy.REMOVE)),  # noqa: E501
+    Step("restore_groups", "Bring back the pods that were to go", "WaitingForPodsCreation", _leaving),
 )
 # fmt: on
 STEPS = {step.name: step for step in (*RUNBOOK, *_ONLY_ON_THE_WAY_BACK)}
@@ -156,7 +171,7 @@ def way_back(plan: Plan, begun: Collection[str], done: Collection[str]) -> list[
     pods_stopped = "remove_pods" in begun
     wanted = [
         ("await_migrations", any(name.startswith("migrate_") for name in begun)),
-        ("restore_groups", "remove_groups" in begun),
+        ("restore_groups", "remove_groups" in begun or "scale_in" in begun),
         ("roll_pods", "roll_pods" in begun),
         # Tablet nodes never stop under live cells, and a removal that has begun cannot be called off.
         ("save_cells", cells_are_back),

@@ -21,6 +21,7 @@ from sauropod.model.wording import named
 COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
 PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
 NO_EFFECT = "FieldsWithoutEffect"
+SIDECARS_READY = "SidecarsReady"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
 INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
 """The reasons for a stall that only a user can end."""
@@ -61,6 +62,7 @@ class Findings:
     pending_message: str = ""
     shutdown: str | None = None
     policy: Policy = field(default_factory=Policy)
+    sidecar_failure: Blocker | None = None
     gates: Gates = field(default_factory=Gates)
     last_update: Update | None = None
     without_effect: Sequence[str] = ()
@@ -197,6 +199,10 @@ class ClusterStatus:
             conditions.set(NO_EFFECT, True, "NoEffect", ". ".join(findings.without_effect))
         else:
             conditions.delete(NO_EFFECT)
+        if failure := findings.sidecar_failure:
+            conditions.set(SIDECARS_READY, False, failure.reason, str(failure))
+        else:
+            conditions.delete(SIDECARS_READY)
         if findings.last_update:
             conditions.mirror(LAST_UPDATE, findings.last_update.status.conditions)
 

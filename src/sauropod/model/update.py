@@ -247,7 +247,8 @@ class Update(Wire):
 
     def revision_for(self, target: Target) -> str:
         """The revision that this component is heading for now."""
-        return self.journal.replacements.get(target.component, target.previous if self.undoing else target.revision)
+        stays = self.undoing or self.plan.scales_in
+        return self.journal.replacements.get(target.component, target.previous if stays else target.revision)
 
     def way_back(self) -> list[str]:
         return runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []

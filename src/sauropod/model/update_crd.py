@@ -7,7 +7,7 @@ from sauropod.model.update import GROUP, KIND, PLURAL, VERSION, UpdateSpec, Upda
 
 _COLUMNS = (
     Column("Cluster", ".spec.cluster", "The Ytsaurus resource"),
-    Column("Flow", ".spec.plan.flow", "Full, Master, TabletNodes or Stateless"),
+    Column("Flow", ".spec.plan.flow", "Full, Master, TabletNodes, Stateless, ScaleIn or Shutdown"),
     Column("Plan", ".spec.plan.id", "The id to approve"),
     Column("Phase", ".status.phase", "Pending, Running, Paused, RollingBack, or how it ended"),
     Column("Step", ".status.step", "The current step"),

@@ -46,7 +46,8 @@ def printable(components: dict[str, Component]) -> list[Manifest]:
 
 
 def render_component(inputs: Inputs, group: Group) -> Component:
-    names, replicas = names_for(inputs, group), _replicas(inputs.spec, group)
+    names, usual = names_for(inputs, group), _replicas(group)
+    replicas = 0 if _is_stopped(inputs.spec, group) else usual
     objects = [] if group.spec is None else workload_objects(names, group, replicas)
     if group.type == "YtsaurusClient":
         objects.append(patch_config_map(inputs))
@@ -59,18 +60,22 @@ def render_component(inputs: Inputs, group: Group) -> Component:
         objects=[canonical(each) for each in objects],
         replicas=replicas,
         min_ready=replicas if wanted is None else max(0, min(wanted, replicas)),
+        is_shut_down=replicas < usual,
         secrets=[canonical(each) for each in secrets_for(names, group)],
         tasks=tasks_for(inputs, group),
     )
 
 
-def _replicas(spec: YtsaurusSpec, group: Group) -> int:
+def _is_stopped(spec: YtsaurusSpec, group: Group) -> bool:
     shutdown = (spec.cluster_maintenance and spec.cluster_maintenance.shutdown) or ""
-    stopped = (
+    return (
         shutdown == "Everything"
         or (shutdown == "ExceptMasters" and group.type != "Master")
         or group.type in _STOPPED_BY.get(shutdown, ())
     )
-    if stopped or group.spec is None:
+
+
+def _replicas(group: Group) -> int:
+    if group.spec is None:
         return 0
     return 1 if isinstance(group.spec, StrawberryControllerSpec) else group.spec.instance_count or 0

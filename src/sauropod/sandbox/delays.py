@@ -16,3 +16,4 @@ class Delays:
     cell_remove: float = 0.0
     cell_start: float = 0.0
     ban: float = 0.0
+    monitoring: float = 0.0

@@ -9,11 +9,11 @@ from sauropod.activities.kube import Kube, KubeError
 from sauropod.activities.permissions import PERMISSIONS
 from sauropod.activities.preview import assess_as
 from sauropod.activities.reconcile.ownership import is_ours
-from sauropod.activities.reconcile.work import FRONT_PROXIES
 from sauropod.model.conditions import STALLED
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import dig, name_of
 from sauropod.model.outlook import Workers
+from sauropod.model.plan import FRONT_PROXIES
 from sauropod.model.planner import explain
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Manifest

@@ -27,11 +27,18 @@ from sauropod.model.progress import ClusterRef
 from sauropod.model.wire import utcnow
 from sauropod.worker.transport import plainly
 from sauropod.workflows.controls import MAX_EVENTS, TASK_TIMEOUT
-from sauropod.workflows.flows import FullUpdate, MasterUpdate, StatelessUpdate, TabletNodesUpdate
+from sauropod.workflows.flows import (
+    FullUpdate,
+    MasterUpdate,
+    ScaleInUpdate,
+    ShutdownUpdate,
+    StatelessUpdate,
+    TabletNodesUpdate,
+)
 from sauropod.workflows.reconcile import Reconcile
 
 log = structlog.get_logger()
-WORKFLOWS = (Reconcile, FullUpdate, MasterUpdate, TabletNodesUpdate, StatelessUpdate)
+WORKFLOWS = (Reconcile, FullUpdate, MasterUpdate, TabletNodesUpdate, StatelessUpdate, ScaleInUpdate, ShutdownUpdate)
 RUNNER = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("sauropod.model"))
 _ATTRIBUTES = (names.SEARCH_CLUSTER, names.SEARCH_FLOW, names.SEARCH_STEP)
 _TIMEOUT = timedelta(seconds=4)

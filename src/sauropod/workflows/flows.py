@@ -82,3 +82,21 @@ class StatelessUpdate(_Flow):
     @workflow.run
     async def run(self, assignment: Assignment, undelivered: list[ControlRequest]) -> Progress:
         return await self.follow()
+
+
+@workflow.defn
+class ScaleInUpdate(_Flow):
+    """Drains and stops the pods that the spec no longer has."""
+
+    @workflow.run
+    async def run(self, assignment: Assignment, undelivered: list[ControlRequest]) -> Progress:
+        return await self.follow()
+
+
+@workflow.defn
+class ShutdownUpdate(_Flow):
+    """Stops what `spec.clusterMaintenance` names."""
+
+    @workflow.run
+    async def run(self, assignment: Assignment, undelivered: list[ControlRequest]) -> Progress:
+        return await self.follow()

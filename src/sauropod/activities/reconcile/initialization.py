@@ -10,13 +10,13 @@ from sauropod.activities.cypress.patches import apply_patches
 from sauropod.activities.cypress.setup import prepare_log_delivery, setup_for
 from sauropod.activities.jobs import JobRun, Move
 from sauropod.activities.objects import is_intact
-from sauropod.activities.reconcile.work import DONE, FRONT_PROXIES, Site, Work, todo
+from sauropod.activities.reconcile.work import DONE, Site, Work, todo
 from sauropod.activities.yt import Yt
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, is_ready, job_blocker
 from sauropod.model.components import KINDS, groups, log_delivery
 from sauropod.model.manifests import annotation, identity, images_of, name_of
-from sauropod.model.plan import MASTER, MIGRATIONS, TABLET_NODE
+from sauropod.model.plan import FRONT_PROXIES, MASTER, MIGRATIONS, TABLET_NODE
 from sauropod.model.rendered import Component, Manifest, TaskName
 from sauropod.model.wire import digest, utcnow
 from sauropod.render.jobs.manifests import REASON_ANNOTATION

@@ -15,9 +15,10 @@ from sauropod.activities.reconcile.upkeep import Upkeep
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.records import edit_status, list_updates, lock_holder, save
 from sauropod.model import controls, marks
+from sauropod.model.blocker import sidecar_failures
 from sauropod.model.manifests import is_deleting
 from sauropod.model.plan import Plan
-from sauropod.model.planner import explain, fallback
+from sauropod.model.planner import explain
 from sauropod.model.problems import SpecError
 from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
 from sauropod.model.rendered import Manifest
@@ -145,7 +146,7 @@ class _Pass:
                 return _Verdict(Decision(), differs=True, again=True)
 
         plan = assessment.choice.plan if self._may_update else None
-        if plan and not result.busy and not (result.waiting and is_initializing(site.resource)):
+        if plan and not result.busy and (plan.scales_in or not (result.waiting and is_initializing(site.resource))):
             return self._resume(await self._open(site, plan)) if self._act else _Verdict(Decision(), differs=True)
         changed = await self._show(site, result)
         summary = "; ".join(f"{key}: {blocker}" for key, blocker in list(result.waiting.items())[:3])
@@ -157,10 +158,7 @@ class _Pass:
         return _Verdict(decision, changed or result.runnable, polls=result.runnable)
 
     async def _open(self, site: Site, plan: Plan) -> Update:
-        drifts, facts = [site.assessment.drifts[t.component] for t in plan.changes], site.assessment.situation.facts
-        named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
-        applied = {drift.applied.name for drift in drifts}
-        await concurrently(site.revisions.store(each) for name, each in named.items() if name not in applied)
+        await concurrently(map(site.revisions.store, site.assessment.new_revisions(plan)))
         await self._write(site.kube, site.resource, lambda status: status.remember(site.assessment.gates))
         opening = Update.opening(site.resource, site.assessment.sequence, plan)
         try:
@@ -224,6 +222,7 @@ def _findings(site: Site, result: Result, cluster: ClusterRef) -> Findings:
         shutdown=site.shutdown,
         policy=policy,
         gates=assessment.gates,
+        sidecar_failure=next(sidecar_failures(site.observed.pods), None),
         last_update=assessment.last_update,
         without_effect=site.desired.warnings,
     )

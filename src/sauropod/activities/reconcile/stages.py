@@ -10,7 +10,6 @@ from sauropod.activities.reconcile import initialization, workloads
 from sauropod.activities.reconcile.work import Site, Work
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.graph import Change, Graph, Op, after
-from sauropod.model.plan import EXEC_NODE, MASTER, TABLET_NODE
 from sauropod.model.rendered import Component, TaskName
 from sauropod.model.wording import kind_of, named
 
@@ -94,23 +93,10 @@ def _changes(site: Site) -> Iterator[Change[Work]]:
             waits = [*previous, *awaited.split()]
             if stage == "objects" and key in site.assessment.applied:
                 waits = [f"{key}/secrets"]  # repair waits for no one
-            elif stage == "scale" and site.shutdown and not component.replicas:
-                waits += _stopped_before(site, component)
             work = STAGES[stage](site, component)
             op = Op.UPSERT if work.run else Op.EXISTS if work.blocker else Op.NOOP
             yield Change(f"{key}/{stage}", op, work, (component.type, f"{component.type}/{stage}"), after(*waits))
             previous = [f"{key}/{stage}"]
-
-
-def _stopped_before(site: Site, component: Component) -> list[str]:
-    """Maintenance stops compute first, because draining needs the rest, and masters last."""
-
-    def rank(each: Component) -> int:
-        return 0 if each.type in (EXEC_NODE, TABLET_NODE) else 2 if each.type == MASTER else 1
-
-    # Only those that run: a component that has yet to be created waits for masters itself.
-    running = (site.desired.components.get(key) for key in site.assessment.applied)
-    return [f"{each.key}/pods" for each in running if each and not each.replicas and rank(each) < rank(component)]
 
 
 def _key(name: str) -> str:

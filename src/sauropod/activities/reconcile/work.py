@@ -15,11 +15,12 @@ from sauropod.activities.yt import Yt
 from sauropod.model.blocker import Blocker
 from sauropod.model.conditions import Conditions
 from sauropod.model.manifests import dig
+from sauropod.model.plan import FRONT_PROXIES
 from sauropod.model.rendered import Component
 from sauropod.model.status import ClusterStatus, is_initializing
 from sauropod.model.wire import utcnow
 
-FRONT_PROXIES, CLIENT = "hp", "client"
+CLIENT = "client"
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,10 @@ class Site:
         return rendering_of(drift.applied) if drift and drift.restarts else self.desired
 
     def component(self, key: str) -> Component:
-        """Its Jobs as it runs them now, with the counts and Secrets that the spec asks for."""
+        """Its Jobs as it runs them now, with the Secrets that the spec asks for. Only a plan takes pods from it."""
         wanted = self.desired.components[key]
-        return replace(wanted, tasks=self.rendering(key).components.get(key, wanted).tasks)
+        replicas = max(wanted.replicas, self.assessment.running.get(key, 0))
+        return replace(wanted, replicas=replicas, tasks=self.rendering(key).components.get(key, wanted).tasks)
 
     @cached_property
     def _for_newcomers(self) -> Rendering:

@@ -4,14 +4,14 @@ from functools import partial
 
 from sauropod.activities import claims
 from sauropod.activities.context import concurrently
-from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.objects import is_intact
-from sauropod.activities.reconcile.work import CLIENT, DONE, FRONT_PROXIES, Site, Work, todo
+from sauropod.activities.reconcile.work import DONE, Site, Work, todo
 from sauropod.activities.records import lock_holder
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, diagnosed, workload_blocker, worst
-from sauropod.model.manifests import annotation, dig, identity, label, pod_names, workload_of
-from sauropod.model.rendered import Component, Manifest, TaskName
+from sauropod.model.drift import Cause
+from sauropod.model.manifests import dig, identity, label, workload_of
+from sauropod.model.rendered import Component
 from sauropod.model.revision import Revision
 
 
@@ -26,9 +26,9 @@ def objects(site: Site, component: Component) -> Work:
             )
     assert applied is not None
     live = site.observed.live(applied.workload)
-    # An edit may replace the StatefulSet, which would forget a drain, so that goes first.
-    is_shrinking = live and (live["spec"]["replicas"] > component.replicas or annotation(live, marks.DRAINING))
-    if drift and drift.edits and not drift.restarts and not is_shrinking:
+    # New claim sizes replace the StatefulSet, which would then forget the pods that have yet to be drained.
+    must_wait = drift and key in site.assessment.surplus and any(each.cause is Cause.CLAIM_SIZE for each in drift.edits)
+    if drift and drift.edits and not drift.restarts and not must_wait:
         replicas = live["spec"]["replicas"] if live else component.replicas
         return todo(
             "Reconfiguring",
@@ -45,24 +45,21 @@ def objects(site: Site, component: Component) -> Work:
 
 
 def scale(site: Site, component: Component) -> Work:
-    if (live := site.observed.live(workload_of(component.objects))) is None:
+    """Adds pods. To take any away is an operation, with a plan and a record."""
+    live = site.observed.live(workload_of(component.objects))
+    if live is None or live["spec"]["replicas"] >= component.replicas:
         return DONE
-    now, wanted = live["spec"]["replicas"], component.replicas
-    message = f"{component.key} is being scaled to {wanted}"
-    if now > wanted and _purpose(site, component):
-        return todo("Draining", message, partial(_drain, site, component, live), busy=True)
-    if now != wanted:
-        return todo("Scaling", message, partial(site.writer.scale, live, wanted))
-    if annotation(live, marks.DRAINING):
-        return todo("Draining", message, partial(_end_drain, site, component, live), busy=True)
-    return DONE
+    grow = partial(site.writer.scale, live, component.replicas, **{marks.SHUT_DOWN_FROM: None})
+    return todo("Scaling", f"{component.key} is being scaled to {component.replicas}", grow)
 
 
 def pods(site: Site, component: Component) -> Work:
     live = site.observed.live(workload_of(component.objects))
     if live and live["spec"]["replicas"] != component.replicas:
         return Work(Blocker(reason="Scaling", message=f"{component.key} is being scaled to {component.replicas}"))
-    if (blocker := workload_blocker(component.key, live, component.min_ready, updated=False)) is None:
+    if (
+        blocker := workload_blocker(component.key, live, component.min_ready, updated=False, pods=site.observed.pods)
+    ) is None:
         return DONE
     selector = dig(live, "spec", "selector", "matchLabels", marks.POD_SELECTOR)
     return Work(diagnosed(blocker, (pod for pod in site.observed.pods if label(pod, marks.POD_SELECTOR) == selector)))
@@ -81,38 +78,4 @@ async def _write(
     await site.revisions.apply([revision])
     if old and not lock_holder(site.observed.updates):
         await site.revisions.prune(await site.revisions.index(), site.context.options.history_limit)
-    return None
-
-
-def _purpose(site: Site, component: Component) -> Purpose | None:
-    """None where there is nothing to drain, or no way to ask."""
-    purpose = Purpose.SHUT_DOWN if site.shutdown and not component.replicas else Purpose.REMOVE
-    has_user = site.conditions.is_true(site.desired.components[CLIENT].tasks[TaskName.USER].condition)
-    is_last_proxy = component.key == FRONT_PROXIES and not component.replicas
-    return purpose if component.type in purpose.value and has_user and not is_last_proxy else None
-
-
-async def _drain(site: Site, component: Component, live: Manifest) -> Blocker | None:
-    now, wanted = live["spec"]["replicas"], component.replicas
-    if int(annotation(live, marks.DRAINING) or 0) < now:
-        await site.writer.scale(live, now, **{marks.DRAINING: str(now)})
-    fleet = Fleet(await site.yt(), component.type)
-    await fleet.lift_all(pod_names(live, 0, wanted))  # an earlier spec may have asked for fewer still
-    leaving = await fleet.servers(pod_names(live, wanted, now))
-    if blocker := await fleet.drain(component.key, leaving, _purpose(site, component) or Purpose.REMOVE):
-        return blocker
-    await site.writer.scale(live, wanted)
-    return await _end_drain(site, component, live)
-
-
-async def _end_drain(site: Site, component: Component, workload: Manifest) -> Blocker | None:
-    """Lifts the requests once the pods are gone, or once the spec wants them after all."""
-    if (live := await site.writer.read(workload)) is None:
-        return None
-    if workload_blocker(component.key, live, 0, updated=False):
-        return Blocker(reason="Draining", message=f"{component.key} still has the pods that were drained")
-    await Fleet(await site.yt(), component.type).lift_all(
-        pod_names(live, 0, int(annotation(live, marks.DRAINING) or 0))
-    )
-    await site.writer.scale(live, component.replicas, **{marks.DRAINING: None})
     return None

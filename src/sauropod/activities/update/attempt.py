@@ -12,7 +12,6 @@ from sauropod.activities.context import FAILURES, Context, failure_blocker
 from sauropod.activities.objects import Writer
 from sauropod.activities.observation import observe
 from sauropod.activities.reconcile import ownership
-from sauropod.activities.reconcile.work import FRONT_PROXIES
 from sauropod.activities.records import ask, list_updates
 from sauropod.activities.rendering import inputs_of, rendering_of
 from sauropod.activities.revisions import Revisions
@@ -22,7 +21,7 @@ from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker
 from sauropod.model.controls import Control
 from sauropod.model.manifests import dig, label
-from sauropod.model.plan import Plan, Target
+from sauropod.model.plan import FRONT_PROXIES, Plan, Target
 from sauropod.model.policy import FAILURE, Policy
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Component, Manifest

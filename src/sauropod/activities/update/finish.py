@@ -8,7 +8,8 @@ from sauropod.activities.update import preflight
 from sauropod.activities.update.attempt import Attempt
 from sauropod.model import marks
 from sauropod.model.manifests import annotation
-from sauropod.model.plan import STATEFUL
+from sauropod.model.plan import STATEFUL, Flow, Plan
+from sauropod.model.planner import KEPT_CLAIMS
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wire import utcnow
@@ -44,12 +45,18 @@ def _conclude(update: Update) -> None:
         status.downtime_seconds = round((outage[1] - outage[0]).total_seconds(), 2)
     update.clear_blocker()
     status.outcome, status.finished_at = rollback.outcome if rollback else Outcome.SUCCEEDED, utcnow()
-    status.message = rollback.reason if rollback else f"updated {named(*(t.component for t in update.plan.changes))}"
+    status.message = rollback.reason if rollback else _achievement(update.plan)
     status.step = status.state = status.paused_since = None
     for target in [] if rollback else update.plan.touches(*STATEFUL):
         if target.changes_image:
             update.journal.images.setdefault(target.old_image, ImageFacts()).replaced = True
             update.journal.images.setdefault(target.new_image, ImageFacts()).replaced = False
+
+
+def _achievement(plan: Plan) -> str:
+    verb = {Flow.SCALE_IN: "scaled in", Flow.SHUTDOWN: "shut down"}.get(plan.flow, "updated")
+    claims = (note for note in plan.notes if note.startswith(KEPT_CLAIMS))
+    return "; ".join([f"{verb} {named(*(target.component for target in plan.changes))}", *claims])
 
 
 async def _prune(attempt: Attempt) -> None:

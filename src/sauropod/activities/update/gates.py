@@ -1,6 +1,7 @@
 """The steps that disturb nothing. While only these have run, the update follows the spec."""
 
 import time
+from collections.abc import Awaitable, Callable
 
 from sauropod.activities.assessment import Assessment
 from sauropod.activities.reconcile.stages import converge
@@ -8,9 +9,9 @@ from sauropod.activities.reconcile.work import Site
 from sauropod.activities.update import health
 from sauropod.activities.update.attempt import Attempt, Patience, Probe, RestartError
 from sauropod.model import controls, marks
-from sauropod.model.blocker import Blocker, is_ready, stuck_terminating
+from sauropod.model.blocker import Blocker, is_ready, ready_count, stuck_terminating
 from sauropod.model.controls import Control
-from sauropod.model.manifests import annotation, dig, name_of, selector_of
+from sauropod.model.manifests import annotation, name_of, selector_of
 from sauropod.model.plan import MASTER, STATEFUL, STORAGE, Target
 from sauropod.model.planner import explain
 from sauropod.model.policy import Window
@@ -88,11 +89,11 @@ async def follow_spec(attempt: Attempt) -> Assessment:
     site = Site(attempt.context, attempt.kube, assessment)
     result = await converge(site, act=True)
     if result.busy:
-        await attempt.turn_back(Outcome.SUPERSEDED, "a drain or a migration must end first", hold=False)
+        await attempt.turn_back(Outcome.SUPERSEDED, "a migration must end first", hold=False)
     return await follow_spec(attempt) if result.progressed else assessment
 
 
-def following(attempt: Attempt, probe: Probe) -> Probe:
+def following(attempt: Attempt, probe: Probe, follow: Callable[[Attempt], Awaitable[object]] = follow_spec) -> Probe:
     """The same probe, with an eye on the spec for as long as it waits."""
     changes = attempt.context.changes[f"{attempt.update.namespace}/{attempt.update.spec.cluster}"]
     looked_at, seen = time.monotonic(), (changes.controls.count, changes.anything.count)
@@ -102,7 +103,7 @@ def following(attempt: Attempt, probe: Probe) -> Probe:
         blocker, now = await probe(), (changes.controls.count, changes.anything.count)
         if blocker and (now[0] != seen[0] or time.monotonic() - looked_at > _LOOK_AFTER[now == seen]):
             looked_at, seen = time.monotonic(), now
-            await follow_spec(attempt)
+            await follow(attempt)
         return blocker
 
     return probe_and_follow
@@ -164,20 +165,18 @@ def _storage_that_is_down(attempt: Attempt, assessment: Assessment) -> str | Non
 
 def _ready(assessment: Assessment, target: Target) -> int:
     live = assessment.observed.live(assessment.applied[target.component].workload)
-    return int(dig(live, "status", "readyReplicas", default=0))
+    return ready_count(live, assessment.observed.pods) if live else 0
 
 
 def _replicas(assessment: Assessment, key: str) -> int:
-    if component := assessment.desired.components.get(key):
-        return component.replicas
-    live = assessment.observed.live(assessment.applied[key].workload)
-    return int(live["spec"]["replicas"]) if live else 0
+    component = assessment.desired.components.get(key)
+    return max(component.replicas if component else 0, assessment.running.get(key, 0))
 
 
 def _needed(assessment: Assessment, target: Target) -> int:
     """A pod that is down already must not keep the cluster down, whichever way the update goes."""
     ready = _ready(assessment, target)
-    if (component := assessment.desired.components.get(target.component)) is None:
+    if (component := assessment.desired.components.get(target.component)) is None or target.old_replicas:
         return ready
     least = component.replicas // 2 + 1 if target.type == MASTER else 1 if target.type in STORAGE else 0
     return min(component.min_ready, max(ready, least))

@@ -10,6 +10,9 @@ from sauropod.model import ypath
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.render.names import cell_id
 
+STALE_SECONDS = 5
+"""A master renews what it says of itself every three seconds. For this long, no news is no failure."""
+
 
 @dataclass(frozen=True)
 class Peer:

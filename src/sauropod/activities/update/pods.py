@@ -1,16 +1,16 @@
 """Stops and starts whole components, and removes groups."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from sauropod.activities import claims, logs
 from sauropod.activities.context import concurrently, failure_blocker
 from sauropod.activities.kube import KubeError
-from sauropod.activities.maintenance import Fleet, Purpose
 from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import snapshots
 from sauropod.activities.update.attempt import Attempt, Patience
-from sauropod.model import controls, deadlines
+from sauropod.model import controls
 from sauropod.model.blocker import (
     Blocker,
     diagnosed,
@@ -20,7 +20,7 @@ from sauropod.model.blocker import (
     workload_blocker,
     worst,
 )
-from sauropod.model.manifests import dig, is_deleting, name_of, pod_names, selector_of
+from sauropod.model.manifests import dig, is_deleting, selector_of
 from sauropod.model.plan import STATEFUL, STORAGE, Strategy, Target
 from sauropod.model.rendered import Manifest
 from sauropod.model.runbook import STEPS
@@ -70,8 +70,7 @@ async def create_pods(attempt: Attempt) -> None:
 
 
 async def await_pods(attempt: Attempt) -> None:
-    targets = [target for target in attempt.plan.targets if target.strategy is not Strategy.REMOVE]
-    await await_components(attempt, targets, state="WaitingForPodsCreation")
+    await await_components(attempt, attempt.plan.restarts, state="WaitingForPodsCreation")
 
 
 async def await_components(attempt: Attempt, targets: Sequence[Target], state: str | None = None) -> None:
@@ -84,19 +83,6 @@ async def write_replacements(attempt: Attempt, targets: Sequence[Target]) -> Non
     if corrected := [t for t in targets if t.component in attempt.journal.replacements]:
         applied = (await attempt.revisions.index()).applied
         await write(attempt, [t for t in corrected if applied[t.component] != attempt.update.revision_for(t)])
-
-
-async def remove_groups(attempt: Attempt) -> None:
-    for target in attempt.plan.having(Strategy.REMOVE):
-        await _remove_group(attempt, target)
-
-
-async def restore_groups(attempt: Attempt) -> None:
-    targets = attempt.plan.having(Strategy.REMOVE)
-    await write(attempt, targets)
-    for target in targets:
-        await _lift(attempt, target)
-    await await_ready(attempt, targets, Patience.GIVE_UP)
 
 
 async def write(attempt: Attempt, targets: Sequence[Target], *, on_delete: bool = False) -> None:
@@ -135,11 +121,13 @@ async def await_ready(
         if live is None or live["spec"]["replicas"] != attempt.journal.replicas[key]:
             await write(attempt, [target])  # someone has deleted or scaled it
             return Blocker(reason="WorkloadMissing", message=f"{key} is being restored", component=key)
-        if not (blocker := workload_blocker(key, live, attempt.journal.needed[key], updated=not _never_left(attempt))):
+        judge = partial(workload_blocker, key, live, attempt.journal.needed[key], updated=not _never_left(attempt))
+        if (blocker := judge()) and diagnose:
+            found = await list_pods(attempt, live)
+            failures[key], blocker = diagnosed(blocker, found), judge(pods=found)
+        if blocker is None:
             del left[key]
             return None
-        if diagnose:
-            failures[key] = diagnosed(blocker, await list_pods(attempt, live))
         return failures[key] if key in failures and failures[key].failing else blocker
 
     async def ready() -> Blocker | None:
@@ -186,21 +174,28 @@ def _in_the_way(attempt: Attempt, targets: Sequence[Target]) -> list[Target]:
     return [target for target in targets if target.type in STORAGE or not is_down]
 
 
-async def await_gone(attempt: Attempt, workloads: dict[str, Manifest], patience: Patience = Patience.ROLL_BACK) -> None:
-    started = time.monotonic()
+async def await_gone(
+    attempt: Attempt,
+    workloads: dict[str, Manifest],
+    patience: Patience = Patience.ROLL_BACK,
+    keep: Mapping[str, int] = {},
+) -> None:
+    """Scales each workload down, to none unless `keep` has a count for it, and waits until the others have gone."""
+    started, workloads = time.monotonic(), dict(workloads)
 
     async def check(key: str) -> Blocker | None:
-        live = await attempt.writer.read(workloads[key])
-        if live and live["spec"]["replicas"]:
-            await attempt.writer.scale(live, 0)
-        counted = live and (dig(live, "status", "replicas", default=0) or not is_observed(live))
+        live, staying = await attempt.writer.read(workloads[key]), keep.get(key, 0)
+        if is_scaling := live and live["spec"]["replicas"] > staying:
+            await attempt.writer.scale(workloads[key], staying)
+        extra = dig(live, "status", "replicas", default=0) - staying
+        counted = live and (is_scaling or extra > 0 or not is_observed(live))
         is_early = counted and time.monotonic() - started < _TRUST_COUNTS_FOR
         pods = [] if is_early else await list_pods(attempt, workloads[key], metadata_only=True)
-        if live is None:
+        if live is None and not staying:
             await concurrently(attempt.kube.delete(pod) for pod in pods if not is_deleting(pod))
-        if counted or pods:
+        if counted or len(pods) > staying:
             where = f"-n {attempt.update.namespace} -l {selector_of(workloads[key])}"
-            message = f"{key} still has {len(pods) or dig(live, 'status', 'replicas', default=0)} pods"
+            message = f"{key} still has {len(pods) or extra + staying} pods"
             return stuck_terminating(key, pods, utcnow()) or Blocker(
                 reason="PodsTerminating", message=message, component=key, next_command=f"kubectl get pods {where}"
             )
@@ -211,28 +206,3 @@ async def await_gone(attempt: Attempt, workloads: dict[str, Manifest], patience:
         return worst(await concurrently(map(check, list(workloads))))
 
     await attempt.until(gone, patience)
-
-
-async def _remove_group(attempt: Attempt, target: Target) -> None:
-    workload, key = await workload_for(attempt, target), target.component
-
-    async def drained() -> Blocker | None:
-        if target.type not in Purpose.REMOVE.value or not (
-            pods := await list_pods(attempt, workload, metadata_only=True)
-        ):
-            return None
-        fleet = Fleet(await attempt.yt(), target.type)
-        return await fleet.drain(key, await fleet.servers(set(map(name_of, pods))), Purpose.REMOVE)
-
-    await attempt.until(drained)
-    await await_gone(attempt, {key: workload})
-    await _lift(attempt, target)
-    await write(attempt, [target])
-    await attempt.save(lambda update: deadlines.progressed(update, utcnow()))
-
-
-async def _lift(attempt: Attempt, target: Target) -> None:
-    if target.type in Purpose.REMOVE.value and (replicas := attempt.journal.replicas[target.component]):
-        await Fleet(await attempt.yt(), target.type).lift_all(
-            pod_names(await workload_for(attempt, target), 0, replicas)
-        )

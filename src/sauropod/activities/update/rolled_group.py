@@ -91,7 +91,10 @@ class Group:
             own = name_of(live) == name_of(self._workload)
             all_count = self.type == DATA_NODE and not is_waived
             needed = live["spec"]["replicas"] if all_count else own * (max(self.needed, 1) + going)
-            if blocker := workload_blocker(self.key if own else name_of(live), live, needed, updated=False):
+            masters = await pods.list_pods(attempt, live) if own and self.type == MASTER else ()
+            if blocker := workload_blocker(
+                self.key if own else name_of(live), live, needed, updated=False, pods=masters
+            ):
                 self._short_since = self._short_since or time.monotonic()
                 lasts = time.monotonic() - self._short_since > _LAG_SECONDS
                 return diagnosed(blocker, await pods.list_pods(attempt, live)) if lasts else blocker

@@ -80,7 +80,10 @@ def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
     ids = {snapshot.cell_id: snapshot.snapshot_id for snapshot in attempt.journal.snapshots}
     building = Blocker(reason="BuildingSnapshots", message="the masters are building snapshots")
 
+    asked_at = time.monotonic()
+
     async def built() -> Blocker | None:
+        nonlocal asked_at
         yt, earlier, shortfall = await attempt.yt(), dict(ids), None
         if ids:
             cells = await hydra.read_cells(yt, spec)
@@ -106,7 +109,9 @@ def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
             await yt.call("master_exit_read_only", retry=False)
             return Blocker(reason="SnapshotFailed", message=f"{failure}; it is being rebuilt", failing=True)
         ids.update((each["cell_id"], int(each["snapshot_id"])) for each in reply)
-        return shortfall if shortfall and ids == earlier else building
+        if ids != earlier:
+            asked_at = time.monotonic()
+        return shortfall if shortfall and time.monotonic() - asked_at > hydra.STALE_SECONDS else building
 
     return built
 

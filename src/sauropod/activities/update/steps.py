@@ -16,6 +16,7 @@ from sauropod.activities.update import (
     pods,
     preflight,
     rolling,
+    scaling,
     schedulers,
     snapshots,
     tasks,
@@ -39,6 +40,8 @@ ACTIONS: dict[str, Callable[[Attempt], Awaitable[Blocker | None]]] = {
     "preflight": preflight.preflight,
     "await_window": gates.await_window,
     "check_health": gates.check_health,
+    "save_snapshots": scaling.save_snapshots,
+    "scale_in": scaling.scale_in,
     "expand_claims": pods.expand_claims,
     "real_chunk_locations": masters.real_chunk_locations,
     "roll_masters": rolling.roll,
@@ -56,7 +59,7 @@ ACTIONS: dict[str, Callable[[Attempt], Awaitable[Blocker | None]]] = {
     "recover_cells": cells.recover_cells,
     "restore_safe_mode": masters.restore_safe_mode,
     "roll_pods": rolling.roll,
-    "remove_groups": pods.remove_groups,
+    "remove_groups": scaling.remove_groups,
     "sidecar_users": partial(tasks.run_task, TaskName.SIDECAR_USERS),
     "patch_cypress": partial(tasks.reconcile_stages, "client", ("patch-config", "patch")),
     "await_schedulers": tasks.await_schedulers,
@@ -70,7 +73,7 @@ ACTIONS: dict[str, Callable[[Attempt], Awaitable[Blocker | None]]] = {
     "await_pods": pods.await_pods,
     "await_migrations": tasks.await_migrations,
     "start_schedulers": schedulers.start_schedulers,
-    "restore_groups": pods.restore_groups,
+    "restore_groups": scaling.restore_groups,
 }
 """Each is called until it gives no blocker, so each is safe to repeat."""
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -47,6 +49,7 @@ class MasterCell:
         self.snapshot_id = 0
         self._held: dict[str, tuple[int, bool]] = {}  # Each peer's last snapshot, and whether that is read-only.
         self._latest = (-1, False)
+        self._monitored: dict[str, tuple[float, dict[str, Any]]] = {}
         self._build: Build | None = None
         self._election: asyncio.TimerHandle | None = None
         self._lost_quorum_while_writable = False
@@ -102,6 +105,7 @@ class MasterCell:
     def stop(self, address: str) -> None:
         had_quorum = self.has_quorum
         del self.running[address]
+        self._monitored.pop(address, None)
         if not self.has_quorum:
             self._depose()
             # Judged at the next start: until then this may be the beginning of a stop of the whole cell.
@@ -201,7 +205,10 @@ class MasterCell:
             "last_snapshot_id": self._held[address][0],
             "last_snapshot_read_only": self._held[address][1],
         }
-        image = self.running[address].image
+        # A real master renews this part of its orchid only now and then.
+        if time.monotonic() - self._monitored.get(address, (-math.inf, {}))[0] >= self._cluster.delays().monitoring:
+            self._monitored[address] = time.monotonic(), hydra
+        hydra, image = self._monitored[address][1], self.running[address].image
         return {
             "monitoring": {"hydra": hydra, "election": {"state": hydra["state"]}},
             "service": {"version": version(image)},

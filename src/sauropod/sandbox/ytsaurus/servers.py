@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -56,12 +56,11 @@ FLAGS = {
 }
 PENDING_RESTART_SECONDS = 600
 COMMENT_LIMIT = 512
-LEASE_SECONDS = 120
-"""A real node goes offline this long after its last heartbeat. Here it does at once, so that is backdated."""
+GOSSIP_SECONDS = 600
 
 
-def _timestamp(ago: float = 0) -> str:
-    return (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def _timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 @dataclass(eq=False)
@@ -76,6 +75,7 @@ class Server:
     connected: bool = False
     last_seen: str = ""
     banned_at: float = 0
+    registered_at: float = 0
     requests: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def flagged(self, request_type: str) -> bool:
@@ -158,7 +158,7 @@ class Servers:
         if server.kind.endswith("-proxy") and self._is_still_listed(server):
             self._cluster.ledger.violate(f"proxy {pod.name} stopped before its ban had taken it out of discovery")
         if server.registered:
-            server.last_seen = _timestamp(ago=LEASE_SECONDS)
+            server.last_seen = _timestamp()
         server.running = server.registered = server.connected = False
         self._waiting.pop(server, None)
         if server.kind not in COMPONENTS:
@@ -196,7 +196,7 @@ class Servers:
             agent.connected = agent.registered and connected
 
     def _register(self, server: Server) -> None:
-        server.registered = True
+        server.registered, server.registered_at = True, time.monotonic()
         if COMPONENTS.get(server.kind) == "cluster_node":
             server.node.attributes["register_time"] = _timestamp()
             server.requests = {key: each for key, each in server.requests.items() if each["type"] != "pending_restart"}
@@ -247,9 +247,14 @@ class Servers:
                 "resource_usage": lambda: {"user_slots": self._user_slots(server)},
                 "tablet_slots": lambda: self._cluster.cells.slots(server),
                 "statistics": lambda: {"total_stored_chunk_count": self._cluster.replicas.stored(server)},
-                "chunk_replica_count": lambda: {"default": self._cluster.replicas.stored(server)},
+                "chunk_replica_count": lambda: {"default": self._counted_replicas(server)},
             }
             node.computed |= {name: partial(self._if_online, server, read) for name, read in while_online.items()}
+
+    def _counted_replicas(self, node: Server) -> int:
+        """Secondary cells gossip their share every ten minutes, and the primary cell may host no chunks at all."""
+        is_unheard = len(self._cluster.masters.cells) > 1 and time.monotonic() - node.registered_at < GOSSIP_SECONDS
+        return 0 if is_unheard else self._cluster.replicas.stored(node)
 
     def _if_online(self, server: Server, read: Callable[[], Any]) -> Any:
         return read() if self._online(server) else ...

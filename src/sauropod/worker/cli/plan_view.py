@@ -1,12 +1,13 @@
 """A plan as lines of text. What several components share is said once."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from sauropod.activities.preview import Preview
 from sauropod.model.drift import Cause, Reason
 from sauropod.model.manifests import WORKLOADS
-from sauropod.model.plan import Plan, Strategy
+from sauropod.model.plan import Plan, Strategy, Target
 from sauropod.model.runbook import STEPS
 from sauropod.model.wording import named
 
@@ -24,6 +25,9 @@ def preview_lines(preview: Preview) -> Iterator[str]:
         yield from _plan_lines(plan)
         yield from _section("Unavailable", preview.unavailable or ["nothing"])
         yield f"Expected downtime: {_expectation(preview)}"
+        if preview.following:
+            yield "Then, with a plan id of its own, this update follows:"
+            yield from itertools.islice(preview_lines(preview.following), 1, None)
     else:
         yield f"{preview.cluster}: {'nothing restarts' if preview.has_changes else 'no changes'}"
     yield from _section("Without a restart", preview.without_restart)
@@ -67,7 +71,7 @@ def _in_any_file(reason: Reason) -> str:
 
 
 def _plan_lines(plan: Plan) -> Iterator[str]:
-    ways = {t.component: "Have no pods, and are rewritten" if t.stopped else _HOW[t.strategy] for t in plan.targets}
+    ways = {target.component: _way(target) for target in plan.targets}
     yield from (f"  {way}: {named(*keys)}" for way, keys in _keys_by_value(ways).items())
     if changes := [*change_lines({target.component: target.reasons for target in plan.targets})]:
         yield from ("Changes:", *changes)
@@ -78,6 +82,14 @@ def _plan_lines(plan: Plan) -> Iterator[str]:
         yield "It has no point of no return: it can be cancelled until it ends"
 
 
+def _way(target: Target) -> str:
+    if target.strategy is Strategy.SCALE_IN:
+        return "Stop" if target.shuts_down else f"Drain and go from {target.old_replicas} pods to {target.new_replicas}"
+    if target.unchanged:
+        return "Stop meanwhile, and come back unchanged"
+    return "Have no pods, and are rewritten" if target.stopped else _HOW[target.strategy]
+
+
 def _keys_by_value(values: Mapping[str, str]) -> dict[str, list[str]]:
     keys = defaultdict(list)
     for key, value in values.items():
@@ -86,6 +98,8 @@ def _keys_by_value(values: Mapping[str, str]) -> dict[str, list[str]]:
 
 
 def _expectation(preview: Preview) -> str:
+    if preview.plan and preview.plan.scales_in and preview.expected_downtime_seconds is None:
+        return "until spec.clusterMaintenance is removed"
     if preview.past_updates:
         return (
             f"{preview.expected_downtime_seconds:.1f} s, the median of {preview.past_updates} earlier updates like it"

@@ -60,4 +60,4 @@ async def _planned(attempt: Attempt) -> list[Change]:
         keeps_cells = target.type == TABLET_NODE and target.strategy is not Strategy.BULK
         return Change(before, target.old_image, after, keeps_cells, tuple(target.tasks))
 
-    return await concurrently(change(each) for each in attempt.plan.targets if each.strategy is not Strategy.REMOVE)
+    return await concurrently(map(change, attempt.plan.restarts))

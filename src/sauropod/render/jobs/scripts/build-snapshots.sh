@@ -29,12 +29,32 @@ survey() {
     done
 }
 
-# The request may time out while a large snapshot is written. Asking again joins that build.
-until yt execute build_master_snapshots '{set_read_only=%true; wait_for_snapshot_completion=%true; retry=%false}'; do
-    survey
-    [[ -n $building ]] || fail "The masters have built no snapshot."
+# A master renews what it says of itself every three seconds.
+STALE_SECONDS=4
+
+request() {
+    yt execute build_master_snapshots '{set_read_only=%true; wait_for_snapshot_completion=%true; retry=%false}'
+}
+
+rebuilt=''
+until complaint=$(request 2>&1); do
+    echo "$complaint" >&2
+    if [[ -z $rebuilt && $complaint == *"snapshot in read-only mode"* ]]; then
+        # An earlier build has failed, and read-only masters begin no other.
+        rebuilt=yes
+        leave_read_only
+    else
+        # The request may time out while a large snapshot is written. Asking again joins that build.
+        sleep "$STALE_SECONDS"
+        survey
+        [[ -n $building ]] || fail "The masters have built no snapshot."
+    fi
 done
 survey
+if [[ $report == *=[[:space:]]* ]]; then # some master seems to lack it
+    sleep "$STALE_SECONDS"
+    survey
+fi
 while [[ -n $building ]]; do
     sleep 1
     survey
