@@ -8,7 +8,7 @@ from typing import Any
 
 from sauropod.activities.kube import Kube, KubeError
 from sauropod.model import marks
-from sauropod.model.disclosure import without_text
+from sauropod.model.disclosure import free_text_in, without_text
 from sauropod.model.manifests import dig, label
 from sauropod.model.rendered import Manifest
 from sauropod.render import yson
@@ -39,7 +39,7 @@ async def add_last_words(kube: Kube, pods: Iterable[Manifest], overrides: Iterab
 
     The kubelet would do that for `terminationMessagePolicy: FallbackToLogsOnError`, but to set that restarts pods.
     """
-    texts, read = list(overrides), Counter[str | None]()
+    pods, texts, read = list(pods), list(overrides), Counter[str | None]()
     for pod, end, is_previous in silent_crashes(pods):
         read[component := label(pod, marks.POD_SELECTOR)] += 1
         if read[component] <= _PODS_READ and not label(pod, marks.PREFLIGHT):
@@ -47,6 +47,26 @@ async def add_last_words(kube: Kube, pods: Iterable[Manifest], overrides: Iterab
                 name = pod["spec"]["containers"][0]["name"]
                 if words := quotable(await kube.log(pod, name, _LINES_READ, previous=is_previous), texts):
                     end["message"] = f"exit code {end['exitCode']} ({end.get('reason', 'Error')}): {words}"
+    _hide_free_text(pods, texts)
+
+
+def have_words(pods: Iterable[Manifest]) -> bool:
+    """Whether `add_last_words` has anything to add or to hide."""
+    return any(any(silent_crashes([pod])) or any(state.get("message") for state in _states(pod)) for pod in pods)
+
+
+def _hide_free_text(pods: list[Manifest], overrides: list[str]) -> None:
+    """The message of any container may quote its environment, its arguments or an override."""
+    said = [(pod, state) for pod in pods for state in _states(pod) if state.get("message")]
+    given = [text for override in overrides for text in _texts(override)] if said else []
+    for pod, state in said:
+        state["message"] = without_text(state["message"], [*given, *free_text_in(pod["spec"])])
+
+
+def _states(pod: Manifest) -> Iterator[Manifest]:
+    for kind in ("initContainerStatuses", "containerStatuses"):
+        for status in dig(pod, "status", kind, default=[]):
+            yield from (*status.get("state", {}).values(), *status.get("lastState", {}).values())
 
 
 def quotable(log: str, overrides: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 
 from sauropod.model import marks
-from sauropod.model.admission.embedded import suggestion
+from sauropod.model.admission.hints import suggestion
 from sauropod.model.blocker import Blocker
 from sauropod.model.problems import Problem, SpecError
 from sauropod.model.runbook import STEPS

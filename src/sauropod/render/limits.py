@@ -23,10 +23,9 @@ MAX_CONFIGS, MAX_OTHER_OBJECTS = 64 * MIB, 8 * MIB
 def within_limits(inputs: Inputs, components: Iterable[Component]) -> Iterator[Component]:
     """Passes the components on as they are rendered, and raises `SpecError` at the first that is too large."""
     _refuse(_override_problems(inputs.overrides))
-    stored = _size(inputs.model_dump(mode="json", by_alias=True, exclude_unset=True))
     configs = others = 0
     for component in components:
-        _refuse(_component_problems(inputs, component, stored))
+        _refuse(_component_problems(inputs, component))
         configs += sum(_text_size(each.get("data", {})) for each in component.objects)
         others += sum(_size(each | {"data": None}) for each in component.objects)
         if configs > MAX_CONFIGS:
@@ -92,8 +91,7 @@ def _written_size(value: Any, suffix: str) -> int:
     return size
 
 
-def _component_problems(inputs: Inputs, component: Component, stored: int) -> Iterator[Problem]:
-    """`stored` is the size of the inputs, which a revision holds beside the objects."""
+def _component_problems(inputs: Inputs, component: Component) -> Iterator[Problem]:
     of_tasks = [each for task in component.tasks.values() for each in (task.config_map, task.job)]
     for manifest in (*component.objects, *of_tasks):
         if (size := _text_size(manifest.get("data", {}))) > MAX_CONFIG_MAP:
@@ -108,8 +106,8 @@ def _component_problems(inputs: Inputs, component: Component, stored: int) -> It
             what = "with spec.podAnnotations and spec.extraPodAnnotations, the annotations take"
             yield Problem(f"{component.field_path}.podAnnotations", _past(what, size, MAX_ANNOTATIONS))
             return
-    if (size := _size(component.objects) + stored) > MAX_REVISION:
-        what = f"the revision of {component.key}, which holds its objects, the spec and the overrides, would take"
+    if (size := _size(component.objects)) > MAX_REVISION:
+        what = f"the revision of {component.key}, which holds its objects, would take"
         yield _blamed(inputs, component, component.objects, _past(what, size, MAX_REVISION))
 
 

@@ -140,7 +140,7 @@ async def await_ready(
 
 
 async def _with_last_words(attempt: Attempt, pods: list[Manifest]) -> list[Manifest]:
-    if any(logs.silent_crashes(pods)):
+    if logs.have_words(pods):
         revisions = await concurrently(map(attempt.heading, attempt.plan.targets))
         overrides = {text for revision in revisions for text in inputs_of(revision).overrides.values()}
         await logs.add_last_words(attempt.kube, pods, overrides)

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from typing import Any
 
 from sauropod.model.admission.hints import field_hint
-from sauropod.model.admission.hints import suggestion as suggestion
 from sauropod.model.admission.shapes import SHAPES
 from sauropod.model.documents import read_documents
 from sauropod.model.problems import MOST_SHOWN, Problem, SpecError
