@@ -17,7 +17,7 @@ from sauropod.activities.rendering import Rendering, parse_config
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks, status
 from sauropod.model.blocker import workload_blocker
-from sauropod.model.conditions import READY, RECONCILING, STALLED
+from sauropod.model.conditions import CREDENTIALS, READY, RECONCILING, STALLED
 from sauropod.model.drift import Cause, Reason, differences, unrestarted_template
 from sauropod.model.errors import UserError
 from sauropod.model.gates import GATED
@@ -28,7 +28,7 @@ from sauropod.model.revision import Revision
 from sauropod.model.status import ClusterStatus, State
 
 OUR_CONDITIONS = (
-    *(READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
+    *(CREDENTIALS, READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
     *(
         status.LAST_UPDATE,
         status.PENDING,

@@ -88,10 +88,12 @@ class Context:
         value = dig(await self.kube.get("Secret", namespace, name), "data", key)
         return base64.b64decode(value).decode() if value else None
 
-    async def connect(self, inputs: Inputs, guard: Callable[[], Awaitable[None]] | None = None) -> Yt:
-        """The cluster that runs these inputs, as the operator's own user."""
+    async def connect(
+        self, inputs: Inputs, guard: Callable[[], Awaitable[None]] | None = None, *, token: str | None = None
+    ) -> Yt:
+        """The cluster that runs these inputs, as the operator's own user unless a token is given."""
         secret = names.names_of(inputs, "YtsaurusClient").secret
-        if not (token := await self.secret_value(inputs.namespace, secret)):
+        if not (token := token or await self.secret_value(inputs.namespace, secret)):
             raise YtFailure(f"the Secret {secret} holds no token")
         url = self.options.yt_proxy or names.http_proxy_address(inputs)
         url = url.replace("{namespace}", inputs.namespace).replace("{name}", inputs.name)

@@ -11,6 +11,7 @@ from sauropod.activities.logs import add_last_words
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks
 from sauropod.model.blocker import has_condition, workload_blocker
+from sauropod.model.conditions import OLD_TOKEN_IN_USE
 from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.revision import RevisionIndex
@@ -27,13 +28,15 @@ class Observation:
     objects: dict[str, Manifest]
     """By `Kind/name`. Of Secrets, only the metadata."""
     pods: list[Manifest]
-    """Read only when a workload or a Job is unfinished."""
+    """Read only when a workload or a Job is unfinished, or an old token waits for pods to restart."""
     overrides: dict[str, str] | None
     """None if the ConfigMap that the spec names does not exist."""
     has_secrets: bool = True
     """False for a user who may not list Secrets."""
     copies: Sequence[Manifest] = ()
     """The metadata of the recovery copies, apart from those of revisions."""
+    admin_secret: Manifest | None = None
+    """The metadata of the Secret that `adminCredentials` names."""
 
     def live(self, manifest: Manifest | None) -> Manifest | None:
         return self.objects.get(identity(manifest)) if manifest else None
@@ -51,9 +54,13 @@ async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secr
         copies.listed(kube, resource, f"!{marks.COMPONENT}"),
     )
     objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
-    pods = await kube.list("Pod", namespace, selector) if any(map(_is_unfinished, objects.values())) else []
+    reasons = [each["reason"] for each in dig(resource, "status", "conditions", default=())]
+    needs_pods = OLD_TOKEN_IN_USE in reasons or any(map(_is_unfinished, objects.values()))
+    pods = await kube.list("Pod", namespace, selector) if needs_pods else []
+    admin_name = secrets and dig(resource, "spec", "adminCredentials", "name")
+    admin = await kube.get("Secret", namespace, admin_name, metadata_only=True) if admin_name else None
     await add_last_words(kube, pods, (overrides or {}).values())
-    return Observation(resource, updates, index, objects, pods, overrides, secrets, copied)
+    return Observation(resource, updates, index, objects, pods, overrides, secrets, copied, admin)
 
 
 async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:

@@ -7,6 +7,8 @@ from typing import Literal
 from sauropod.model.wire import Wire
 
 READY, RECONCILING, STALLED = "Ready", "Reconciling", "Stalled"
+CREDENTIALS, OLD_TOKEN_IN_USE = "CredentialsApplied", "OldTokenInUse"
+"""A type, and its reason while pods may hold a token that has been replaced."""
 NEGATIVE = frozenset({RECONCILING, STALLED})
 """The types for which True is bad news."""
 MESSAGE_LIMIT = 32768

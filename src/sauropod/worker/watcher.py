@@ -22,8 +22,9 @@ log = structlog.get_logger()
 
 _METADATA_ONLY = ("Service", "ConfigMap", "Secret", "ControllerRevision")
 WATCHED = (*CONTROL_KINDS, "StatefulSet", "Deployment", "Job", "Pod", *_METADATA_ONLY)
-_SELECTORS = {"Ytsaurus": "", "ConfigMap": "", "ControllerRevision": marks.COMPONENT}
-"""All ConfigMaps are watched, because those that hold overrides are the user's and bear no label of ours."""
+_SELECTORS = {"Ytsaurus": "", "ConfigMap": "", "Secret": "", "ControllerRevision": marks.COMPONENT}
+"""All ConfigMaps and Secrets are watched, because those that a spec names are the user's and bear no label of ours."""
+_NAMED_BY = {"ConfigMap": "configOverrides", "Secret": "adminCredentials"}
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Watcher:
         self.servers: dict[str, dict[str, Server]] = {}
         """By cluster and name, the pods that tell whether users are served."""
         self._by_namespace: defaultdict[str, dict[str, Known]] = defaultdict(dict)
-        """By namespace, the clusters there, so that a ConfigMap's event finds those that name it."""
+        """By namespace, the clusters there, so that an object's event finds those that name it."""
         self._unlisted = {(kind, scope) for kind in WATCHED for scope in scopes}
         self.listed = asyncio.Event()
 
@@ -128,8 +129,8 @@ class Watcher:
             self._tell(known, old, new, control=True)
         elif cluster and (owner := self.clusters.get(f"{namespace}/{cluster}")) and owner.is_ours:
             self._tell(owner, old, new, control=False)
-        for known in self._by_namespace.get(namespace, {}).values() if kind == "ConfigMap" else ():
-            if known.is_ours and dig(known.resource, "spec", "configOverrides", "name") == name:
+        for known in self._by_namespace.get(namespace, {}).values() if kind in _NAMED_BY else ():
+            if known.is_ours and dig(known.resource, "spec", _NAMED_BY[kind], "name") == name:
                 self._tell(known, old, new, control=True)
 
     def _note_server(self, cluster: str, name: str, server: Server | None) -> None:
@@ -181,5 +182,5 @@ def _sequence(update: Manifest | None) -> int:
 
 def _trimmed(resource: Manifest) -> Manifest:
     metadata = {key: resource["metadata"].get(key) for key in ("name", "namespace", "uid", "generation", "labels")}
-    spec = {key: dig(resource, "spec", key) for key in ("configOverrides", "isManaged", "clusterMaintenance")}
+    spec = {key: dig(resource, "spec", key) for key in (*_NAMED_BY.values(), "isManaged", "clusterMaintenance")}
     return {"metadata": metadata, "spec": spec, "status": resource.get("status", {})}

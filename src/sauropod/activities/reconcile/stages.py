@@ -7,6 +7,7 @@ from functools import partial
 from sauropod.activities.context import FAILURES, failure_blocker
 from sauropod.activities.execution import advance
 from sauropod.activities.reconcile import initialization, workloads
+from sauropod.activities.reconcile.credentials import credentials
 from sauropod.activities.reconcile.work import Site, Work
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.graph import Change, Graph, Op, after
@@ -21,6 +22,7 @@ STAGES: dict[str, Callable[[Site, Component], Work]] = {
     "restart": initialization.restart_masters,
     "setup": initialization.setup,
     "delivery": initialization.delivery,
+    "credentials": credentials,
     "patch-config": initialization.patch_config,
     "patch": initialization.patch,
 } | {name: partial(initialization.task, name) for name in TaskName}
@@ -29,7 +31,12 @@ _API = "client/user hp/pods"
 _SERVERS = {"objects": "Master", "scale": "", "pods": ""}
 _ORDER: dict[str, dict[str, str]] = {
     "Master": {**_SERVERS, "objects": "", "init-cells": "Master/pods", "restart": "", "init-cluster": ""},
-    "YtsaurusClient": {"patch-config": "", "user": "Master", "patch": f"{_API} qt/setup qa/setup yqla/yql-environment"},
+    "YtsaurusClient": {
+        "patch-config": "",
+        "user": "Master",
+        "credentials": _API,
+        "patch": f"{_API} qt/setup qa/setup yqla/yql-environment",
+    },
     "TabletNode": {**_SERVERS, "setup": _API},
     "Scheduler": {**_SERVERS, "user": "", "op-archive": f"{_API} TabletNode DataNode ExecNode ControllerAgent"},
     "QueryTracker": {"setup": f"{_API} TabletNode DataNode", "qt-state": "", **_SERVERS},

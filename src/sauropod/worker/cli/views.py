@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from sauropod.model import controls
-from sauropod.model.conditions import READY
+from sauropod.model.conditions import CREDENTIALS, READY
 from sauropod.model.manifests import dig
 from sauropod.model.outlook import Outlook
 from sauropod.model.progress import step_title
@@ -30,6 +30,7 @@ def cluster_report(resource: Manifest, update: Update | None) -> dict[str, Any]:
         "message": dig(conditions, READY, "message", default=""),
         "warnings": [
             *(conditions[type]["message"] for type in (TEMPORAL, PENDING, NO_EFFECT) if type in conditions),
+            *([conditions[CREDENTIALS]["message"]] if dig(conditions, CREDENTIALS, "status") == "False" else ()),
             *(update.status.warnings if update else ()),
         ],
         "conditions": status.get("conditions", []),
