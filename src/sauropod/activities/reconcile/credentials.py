@@ -7,10 +7,11 @@ from functools import partial
 
 from sauropod.activities.context import concurrently
 from sauropod.activities.cypress.credentials import ADMINISTRATOR, Administrator, Credentials
-from sauropod.activities.reconcile.work import DONE, FRONT_PROXIES, Site, Work, todo
+from sauropod.activities.reconcile.work import DONE, Site, Work, todo
 from sauropod.model import marks
 from sauropod.model.conditions import CREDENTIALS, OLD_TOKEN_IN_USE
 from sauropod.model.manifests import dig, is_deleting, name_of
+from sauropod.model.plan import FRONT_PROXIES
 from sauropod.model.rendered import Component, Manifest
 from sauropod.model.status import is_initializing
 from sauropod.model.wire import digest
