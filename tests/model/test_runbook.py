@@ -61,7 +61,7 @@ def test_schedulers_and_agents_stop_before_safe_mode_in_bulk_and_the_plan_says_w
     assert plan.steps[plan.steps.index("enable_safe_mode") - 1] == "stop_schedulers"
     found = {target.component: (target.strategy, target.unchanged) for target in plan.targets}
     assert found == {"ms": ("bulk", False), "sch": ("bulk", False), "ca": ("bulk", True)}
-    assert any(note.startswith("sch and ca stop first") for note in plan.notes)
+    assert any(note.startswith("schedulers and controller agents stop first") for note in plan.notes)
     assert any("Running operations wait" in line for line in forecast.unavailable(plan))
     assert "stop_schedulers" not in plan_for("tnd sch").steps
 

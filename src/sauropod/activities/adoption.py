@@ -26,6 +26,7 @@ from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import UPDATE_ONLY_TASKS, Manifest, Task, TaskName
 from sauropod.model.revision import Revision
 from sauropod.model.status import ClusterStatus, State
+from sauropod.model.wording import named
 
 OUR_CONDITIONS = (
     *(CREDENTIALS, READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
@@ -92,9 +93,9 @@ async def prepare_release(context: Context, cluster: ClusterRef) -> tuple[Observ
     assessment, warnings = await assess(context, observed), []
     for key, drift in assessment.drifts.items():
         if not drift.desired.objects:
-            warnings.append(f"upstream will leave {key} running, although the spec no longer has it")
+            warnings.append(f"upstream will leave the {named(key)} running, although the spec no longer has them")
         elif noticed := [r for r in (*drift.edits, *drift.pending) if _upstream_notices(r, drift.applied.image)]:
-            warnings.append(f"upstream will restart {key}, as soon as its updatePlan permits: {noticed[0]}")
+            warnings.append(f"upstream will restart the {named(key)}, as soon as its updatePlan permits: {noticed[0]}")
     for task in _tasks(assessment.desired):
         if missing := [identity(each) for each in (task.job, task.config_map) if not observed.live(each)]:
             warnings.append(f"upstream will run Job {name_of(task.job)} again, because {missing[0]} is gone")

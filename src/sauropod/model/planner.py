@@ -214,8 +214,8 @@ def _stop_operations(situation: Situation, targets: list[Target], notes: list[st
         if revision.type in OPERATION_RUNNERS and key in situation.components and situation.components[key].replicas
     ]
     if running:
-        keys = " and ".join(revision.component for revision in running)
-        notes.append(f"{keys} stop first, all at once, because safe mode would fail the operations that they run")
+        kinds = " and ".join(kind_of(revision.component) for revision in running)
+        notes.append(f"{kinds} stop first, all at once, because safe mode would fail the operations that they run")
     for revision in (each for each in running if each.component in named):
         named[revision.component].strategy = Strategy.BULK
     return [_unchanged(revision) for revision in running if revision.component not in named]

@@ -149,7 +149,7 @@ class _Pass:
         if plan and not result.busy and (plan.scales_in or not (result.waiting and is_initializing(site.resource))):
             return self._resume(await self._open(site, plan)) if self._act else _Verdict(Decision(), differs=True)
         changed = await self._show(site, result)
-        summary = "; ".join(f"{key}: {blocker}" for key, blocker in list(result.waiting.items())[:3])
+        summary = "; ".join(f"{named(key)}: {blocker.message}" for key, blocker in list(result.waiting.items())[:3])
         polls = result.runnable or any(blocker.failing for blocker in result.waiting.values())
         decision = Decision(
             summary=summary or explain(assessment.choice.blocked) or "the cluster matches its spec",
