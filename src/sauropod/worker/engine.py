@@ -94,9 +94,10 @@ class Engine:
         return engine
 
     async def check(self) -> None:
+        """Temporal retires each connection after five minutes, which fails one call. So every call here retries."""
         try:
             request = DescribeNamespaceRequest(namespace=self.client.namespace)
-            await self.client.workflow_service.describe_namespace(request, timeout=_TIMEOUT)
+            await self.client.workflow_service.describe_namespace(request, retry=True, timeout=_TIMEOUT)
         except RPCError as error:
             raise TemporalError(error) from None
 
@@ -105,13 +106,13 @@ class Engine:
         service, namespace = self.client.operator_service, self.client.namespace
         try:
             known = await service.list_search_attributes(
-                ListSearchAttributesRequest(namespace=namespace), timeout=_TIMEOUT
+                ListSearchAttributesRequest(namespace=namespace), retry=True, timeout=_TIMEOUT
             )
             missing = [name for name in _ATTRIBUTES if name not in known.custom_attributes]
             if missing:
                 keywords = dict.fromkeys(missing, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
                 request = AddSearchAttributesRequest(namespace=namespace, search_attributes=keywords)
-                await service.add_search_attributes(request, timeout=_TIMEOUT)
+                await service.add_search_attributes(request, retry=True, timeout=_TIMEOUT)
             # New ones take a while to reach every server, and a workflow that uses one too early stalls.
             self.searchable = not missing
         except RPCError:
