@@ -37,12 +37,14 @@ class StandIns:
                 self._running[key] = asyncio.create_task(self._run(known.ref))
 
     async def _run(self, cluster: ClusterRef) -> None:
-        log.warning("signals flood its workflow, so this worker runs its steps directly", cluster=str(cluster))
+        structlog.contextvars.bind_contextvars(cluster=str(cluster))  # for this task alone
+        log.warning("signals flood its workflow, so this worker runs its steps directly")
         try:
             while assignment := (await reconcile(self._context, cluster)).assignment:
+                structlog.contextvars.bind_contextvars(plan=assignment.update.plan_id)
                 step = assignment.progress.step or FINISH
                 await run_step(self._context, assignment.update, step, lambda _: None)
         except (*FAILURES, FencedError, RecordGoneError) as error:
-            log.info("stand-in stopped", cluster=str(cluster), reason=str(error))
+            log.info("stand-in stopped", reason=str(error))
         finally:
             del self._running[str(cluster)]
