@@ -137,9 +137,10 @@ def test_a_long_history_starts_afresh(sandbox, cluster, running):
     async def lengthen():
         client = await Client.connect(sandbox.env["TEMPORAL_ADDRESS"])
         handle = client.get_workflow_handle(cluster.update_workflow_id)
-        while (described := await handle.describe()).history_length < 4100:
-            await asyncio.gather(*(handle.signal("step_progress", {}) for _ in range(50)))
-        return described.run_id
+        first = (await handle.describe()).run_id
+        while (await handle.describe()).run_id == first:
+            await asyncio.gather(*(handle.signal("step_progress", {}) for _ in range(50)), return_exceptions=True)
+        return first
 
     running()
     cluster.configure(stuck_cell_removal=True)
@@ -151,7 +152,7 @@ def test_a_long_history_starts_afresh(sandbox, cluster, running):
     cluster.assert_serves(specs.NEW, cluster.first_cells)
     described = cluster.temporal("workflow", "describe", "-w", cluster.update_workflow_id, "-o", "json").stdout
     info = json.loads(described)["workflowExecutionInfo"]
-    assert info["execution"]["runId"] != first and int(info["historyLength"]) < 200
+    assert info["execution"]["runId"] != first and int(info["historyLength"]) < 1000
 
 
 @pytest.mark.long

@@ -37,7 +37,7 @@ _WATCHED = {"PodsNotReady", "PodsTerminating", "JobRunning", "PullingImages", "A
 _HOLD = f"on hold for the snapshots to be copied, paused on request of the annotation {marks.HOLD_AFTER_SNAPSHOTS}"
 _REPORT_AFTER = 0.5
 _REPORTS_PER_ATTEMPT = 300
-"""Each report adds to the workflow's history, which can only start afresh between attempts."""
+"""Each report adds to the workflow's history, which starts afresh most cheaply between attempts."""
 
 
 class RestartError(Exception):
