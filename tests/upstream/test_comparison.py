@@ -26,6 +26,10 @@ LISTED = {
     ),
     "Patches": r"\w+ \w+ set //sys/@runbook",
     "Snapshots": r"\w+ \w+ build_master_snapshots ",
+    "Marks on flags": (
+        r"update sauropod (multiset_attributes //sys/@ <- \S+sauropod_|remove //sys/@sauropod_)"
+        r"|update upstream set //sys/@disable_bundle_controller "
+    ),
     "Tablet cells": r'update \w+ (create attributes=\S+ type="tablet_cell"|remove //sys/@disable_bundle_controller)',
     "Safe mode": r"update \w+ (set|has) //sys/@(config/)?enable_safe_mode ",
 }
