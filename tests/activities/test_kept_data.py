@@ -37,7 +37,7 @@ def verdict(image, claims, *, earlier=specs.OLD, masters=None, named=None, held=
         (Kept.CLAIMS, specs.NEW, BOTH, {"held": [specs.NEW]}),
         (Kept.HOST_PATHS, specs.OLD, (), {"masters": ON_THE_NODE}),
         (Kept.UNRECORDED, specs.OLD, BOTH, {"earlier": None, "named": specs.OLD}),
-        (Kept.UNRECORDED, specs.NEW, BOTH, {"named": specs.NEW}),
+        (Kept.UNRECORDED, specs.NEW, BOTH, {"named": f"{specs.NEW} instead of {specs.OLD}"}),
     ],
 )
 def test_it_may_start(kept, image, claims, options):
@@ -49,6 +49,7 @@ def test_it_may_start(kept, image, claims, options):
     [
         (f"whose masters ran {specs.OLD}", specs.NEW, BOTH, {}),
         (f"whose masters ran {specs.NEW}", specs.OLD, BOTH, {"earlier": specs.NEW}),
+        (f"whose masters ran {specs.NEW}", specs.OLD, BOTH, {"earlier": specs.NEW, "named": specs.OLD}),
         ("hostPath", specs.NEW, (), {"masters": ON_THE_NODE}),
         ("nothing tells which image", specs.NEW, BOTH, {"earlier": None, "named": specs.OLD}),
         ("empty masters would destroy", specs.OLD, ("data-node",), {}),

@@ -4,6 +4,8 @@ import pytest
 
 from sauropod.model.gates import GATED, Gates
 from sauropod.model.policy import Policy
+from sauropod.model.status import ClusterStatus
+from sauropod.model.wire import utcnow
 
 SATURDAY, SUNDAY = "0 2 * * SAT 1h", "0 2 * * SUN 1h"
 
@@ -33,3 +35,10 @@ def test_a_window_that_is_changed_by_itself_takes_effect():
 
 def test_a_cluster_without_gates_has_no_condition():
     assert Gates.of(Policy(), "spec").message == ""
+
+
+def test_a_gate_that_is_added_while_the_spec_is_refused_is_remembered():
+    resource = {"metadata": {"generation": 1, "annotations": {"sauropod.dev/approval": "manual"}}}
+    status = ClusterStatus(resource, utcnow())
+    status.show_problem("InvalidSpec", "a typo")
+    assert Gates.remembered({"status": status.stored()}).tighten(Policy(), "new spec").manual_approval

@@ -19,7 +19,7 @@ def nodes(count, **fields):
 
 def test_scaling_in_passes_the_gates_needs_no_update_plan_and_names_the_claims_that_stay():
     plan = choice(nodes(3), nodes(1, updatePlan=None), policy=Policy(True, "0 2 * * * 1h")).plan
-    assert (plan.flow, plan.steps) == ("ScaleIn", ["await_approval", "await_window", "scale_in"])
+    assert (plan.flow, plan.steps) == ("ScaleIn", ["await_approval", "await_window", "check_health", "scale_in"])
     assert plan.notes == ["these claims are kept: data-end-1, data-end-2; delete them once you need their data no more"]
     assert way_back(plan, plan.steps, []) == ["restore_groups"]
     assert plan.id != choice(nodes(3), nodes(2), policy=Policy(True, "0 2 * * * 1h")).plan.id
@@ -28,6 +28,18 @@ def test_scaling_in_passes_the_gates_needs_no_update_plan_and_names_the_claims_t
 def test_an_update_in_the_same_edit_follows_it():
     found = choice(nodes(3), nodes(1, coreImage=specs.NEW))
     assert (found.plan.flow, found.following.flow) == ("ScaleIn", "Full")
+
+
+def test_an_update_goes_first_while_the_cluster_cannot_be_asked_to_drain():
+    assert choice(nodes(3), nodes(1, coreImage=specs.NEW), answers=False).plan.flow == "Full"
+    assert choice(nodes(3), nodes(1, coreImage=specs.NEW), answers=False, has_served=False).plan.flow == "ScaleIn"
+
+
+def test_no_group_is_removed_while_the_proxies_are_shut_down():
+    def blocked(shutdown):
+        return choice(nodes(1), specs.small(clusterMaintenance={"shutdown": shutdown})).blocked
+
+    assert "stops what it needs" in blocked("ExceptMasters")["end"] and "end" not in blocked("Tablets")
 
 
 def test_no_update_stops_the_pods_that_a_held_one_has_kept():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.harness import specs
+from tests.harness import losses, specs
 
 APPROVAL, WINDOW = "sauropod.dev/approval", "sauropod.dev/maintenance-window"
 SHUT = "0 0 29 2 * 1s"
@@ -100,3 +100,80 @@ def test_data_nodes_that_are_dropped_during_a_shutdown_come_back_to_be_drained(c
     events = [event for _, event in cluster.report()["timeline"]]
     assert {f"decommission requested for dnd-{n}" for n in (3, 4)} <= set(events)
     assert len(cluster.pods("data-node")) == 3 and cluster.report()["violations"] == []
+
+
+@pytest.mark.long
+def test_a_group_that_is_dropped_as_a_shutdown_ends_comes_back_to_be_drained(cluster, running):
+    running(specs.small(dataNodes=[specs.data_nodes(3), specs.data_nodes(1, name="old")]))
+    cluster.edit(clusterMaintenance={"shutdown": "ExceptMasters"})
+    cluster.wait_for_state("Maintenance")
+    cluster.edit(dataNodes=[specs.data_nodes(3)])
+    cluster.wait_for_blocker("stops what it needs")
+    cluster.edit(clusterMaintenance=None)
+    cluster.wait_for_state("Running")
+    assert "decommission requested for dnd-old-0" in [event for _, event in cluster.report()["timeline"]]
+    assert cluster.pods("data-node-old") == [] and cluster.report()["violations"] == []
+
+
+def test_the_gates_and_the_pods_outlast_a_resource_and_a_workload_that_are_made_again(cluster, running):
+    running(specs.small(**specs.compute(2)), annotations={APPROVAL: "manual"})
+    cluster.wait_for(lambda: cluster.condition("Gated"))
+    cluster.stays(lambda: cluster.state == "Running", 1)
+    losses.delete_resource(cluster, "Orphan")
+    cluster.api.delete("statefulsets", "end", propagationPolicy="Orphan")
+    cluster.wait_for(lambda: not cluster.api.get("statefulsets", "end"))
+    cluster.apply(specs.small(**specs.compute(2) | {"execNodes": [specs.exec_nodes(1)]}))
+    cluster.wait_for_blocker("waits for approval")
+    assert cluster.api.get("statefulsets", "end")["spec"]["replicas"] == 2
+    assert cluster.pod_uids() == cluster.first_pods
+
+
+@pytest.mark.long
+def test_scaling_in_does_not_keep_out_the_update_that_brings_the_proxies_back(cluster, running):
+    running(specs.small(httpProxies=[{"instanceCount": 2}]))
+    broken = [{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": specs.CRASHING}]
+    cluster.edit(updatePlan=[])
+    cluster.wait_for_state("Running")
+    cluster.api.patch("statefulsets", "hp", broken)
+    for pod in cluster.pods("http-proxy"):
+        cluster.api.delete("pods", pod["metadata"]["name"])
+    cluster.wait_for(lambda: not cluster.api.get("statefulsets", "hp")["status"].get("readyReplicas"))
+    cluster.edit(httpProxies=[{"instanceCount": 1, "image": specs.PATCHED}], updatePlan=[{"class": "Everything"}])
+    cluster.wait_for_state("Running")
+    assert [cluster.record(n)["spec"]["plan"]["flow"] for n in (-2, -1)] == ["Stateless", "ScaleIn"]
+    assert len(cluster.pods("http-proxy")) == 1 and cluster.report()["violations"] == []
+
+
+@pytest.mark.long
+def test_a_shutdown_goes_on_after_its_worker_is_lost_with_the_proxies_gone(cluster, running, worker):
+    first = running(specs.small(**specs.compute()))
+    cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": ["example.com/test"]}})
+    cluster.edit(clusterMaintenance={"shutdown": "Everything"})
+    cluster.wait_for(lambda: len(cluster.pods()) == 1)
+    first.kill()
+    cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": None}})
+    worker()
+    cluster.wait_for_state("Maintenance")
+    assert outcome(cluster) == "Succeeded"
+
+
+@pytest.mark.long
+def test_an_installation_goes_on_as_one_after_scaling_in(cluster, worker):
+    worker()
+    cluster.apply(specs.small(discovery={"instanceCount": 2, "image": specs.CRASHING}))
+    cluster.wait_for(lambda: len(cluster.pods("discovery")) == 2)
+    cluster.edit(discovery={"instanceCount": 1})
+    assert outcome(cluster) == "Succeeded"
+    cluster.edit(discovery={"image": None})
+    cluster.wait_for_state("Running")
+    assert len(cluster.updates()) == 1
+
+
+@pytest.mark.long
+def test_a_new_token_is_registered_while_only_compute_is_shut_down(cluster, running):
+    running(specs.small(**specs.compute()))
+    cluster.edit(clusterMaintenance={"shutdown": "Compute"})
+    cluster.wait_for_state("Maintenance")
+    before = set(cluster.yt("list", path="//sys/cypress_tokens"))
+    cluster.api.delete("secrets")
+    cluster.wait_for(lambda: set(cluster.yt("list", path="//sys/cypress_tokens")) - before)

@@ -8,6 +8,7 @@ import pytest
 from tests.harness import specs
 
 APPROVAL, WINDOW = "sauropod.dev/approval", "sauropod.dev/maintenance-window"
+HOLD = {"sauropod.dev/hold-after-snapshots": "true"}
 ROLLING_DATA = [{"component": {"type": "DataNode"}, "strategy": {"rollingUpdate": {}}}]
 
 
@@ -15,13 +16,15 @@ def sized(cpu):
     return [specs.data_nodes(resources={"requests": {"cpu": cpu, "memory": "1Gi"}, "limits": {"cpu": cpu}})]
 
 
-def refuse_large_data_nodes(cluster, resource, rule):
-    """An admission policy, for this namespace alone."""
+def refuse(cluster, resource, rule, prefix="dnd"):
+    """An admission policy, for the objects of this namespace whose names have the prefix."""
     here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": cluster.namespace}}}
     rules = [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resource]}]
     policy = {
         "matchConstraints": here | {"resourceRules": rules},
-        "validations": [{"expression": f"!object.metadata.name.startsWith('dnd') || {rule}", "message": "too large"}],
+        "validations": [
+            {"expression": f"!object.metadata.name.startsWith('{prefix}') || {rule}", "message": "too large"}
+        ],
     }
     binding = {"policyName": cluster.namespace, "validationActions": ["Deny"]}
     for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):
@@ -33,10 +36,10 @@ def refuse_large_data_nodes(cluster, resource, rule):
     ("resource", "pod"), [("statefulsets", "spec.template.spec"), pytest.param("pods", "spec", marks=pytest.mark.long)]
 )
 def test_a_correction_frees_what_a_new_policy_refuses_past_the_point_of_no_return(resource, pod, cluster, running):
-    running(specs.small(dataNodes=sized("1")), annotations={"sauropod.dev/hold-after-snapshots": "true"})
+    running(specs.small(dataNodes=sized("1")), annotations=HOLD)
     cluster.edit(coreImage=specs.NEW, dataNodes=sized("8"))
     cluster.wait_for(lambda: cluster.record()["status"].get("phase") == "Paused")
-    refuse_large_data_nodes(cluster, resource, f"object.{pod}.containers[0].resources.requests.cpu != '8'")
+    refuse(cluster, resource, f"object.{pod}.containers[0].resources.requests.cpu != '8'")
     cluster.set_delays(pod_start=2)  # a policy takes a second to come into force
     cluster.ask(paused=False)
     cluster.wait_for_blocker("too large")
@@ -46,6 +49,36 @@ def test_a_correction_frees_what_a_new_policy_refuses_past_the_point_of_no_retur
     cluster.wait_for_state("Running")
     cluster.assert_serves(specs.NEW, cluster.first_cells)
     assert len(cluster.updates()) == 1
+
+
+def held_with_a_new_policy(cluster, *policy):
+    cluster.wait_for(lambda: cluster.record()["status"].get("phase") == "Paused")
+    refuse(cluster, *policy)
+    cluster.stays(lambda: cluster.record()["status"]["phase"] == "Paused", 2, "the policy to come into force")
+    cluster.ask(paused=False)
+
+
+@pytest.mark.long
+def test_a_new_policy_that_only_the_old_workload_breaks_stops_nothing(cluster, running):
+    running(specs.small(dataNodes=sized("8")), annotations=HOLD)
+    cluster.edit(coreImage=specs.NEW, dataNodes=sized("2"))
+    rule = "object.spec.template.spec.containers[0].resources.requests.cpu != '8'"
+    held_with_a_new_policy(cluster, "statefulsets", rule)
+    cluster.wait_for_state("Running")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
+
+
+@pytest.mark.long
+def test_a_correction_frees_the_job_that_leaves_read_only(cluster, running):
+    running(annotations=HOLD)
+    cluster.edit(coreImage=specs.NEW)
+    rule = "!object.spec.template.spec.containers[0].command[1].contains('exit-read-only')"
+    held_with_a_new_policy(cluster, "jobs", f"{rule} || has(object.spec.template.spec.tolerations)", "yt-")
+    cluster.wait_for_blocker("too large")
+    assert cluster.record()["status"]["journal"]["pointOfNoReturn"]
+    cluster.edit(primaryMasters={"tolerations": [{"operator": "Exists"}]}, updatePlan=[])
+    cluster.wait_for_state("UpdateBlocked")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)
 
 
 def test_a_crashing_sidecar_on_a_master_is_reported_and_stops_neither_the_install_nor_its_own_cure(cluster, running):
@@ -80,7 +113,7 @@ def unhealthy(cluster, running):
 
 
 def on_hold(cluster, running):
-    running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
+    running(annotations=HOLD)
     cluster.edit(coreImage=specs.NEW)
     return "on hold"
 

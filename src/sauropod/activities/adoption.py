@@ -17,7 +17,6 @@ from sauropod.activities.rendering import Rendering, parse_config
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks, status
 from sauropod.model.blocker import workload_blocker
-from sauropod.model.conditions import CREDENTIALS, READY, RECONCILING, STALLED
 from sauropod.model.drift import Cause, Reason, differences, unrestarted_template
 from sauropod.model.errors import UserError
 from sauropod.model.gates import GATED
@@ -28,19 +27,6 @@ from sauropod.model.revision import Revision
 from sauropod.model.status import ClusterStatus, State
 from sauropod.model.wording import named
 
-OUR_CONDITIONS = (
-    *(CREDENTIALS, READY, RECONCILING, STALLED, status.COMPONENTS_READY, status.UP_TO_DATE),
-    *(
-        status.LAST_UPDATE,
-        status.PENDING,
-        status.MANAGED,
-        status.TEMPORAL,
-        status.SIDECARS_READY,
-        GATED,
-        status.NO_EFFECT,
-        GATED,
-    ),
-)
 _SPENT_SCRIPT = "# Removed at the takeover, because it may have held hashes of credentials.\n"
 
 
@@ -109,7 +95,7 @@ async def release(context: Context, observed: Observation, instance: str | None)
     kube = context.kube
     resource = await ownership.set_owner(kube, observed.resource, instance)
     # Upstream keeps conditions that it does not know, and ours would go on saying Ready whatever happened.
-    await records.edit_status(kube, resource, lambda edited: edited.conditions.delete(*OUR_CONDITIONS))
+    await records.edit_status(kube, resource, lambda edited: edited.conditions.delete(*status.OWN_REPORTS, GATED))
     await _forget(kube, observed)
 
 

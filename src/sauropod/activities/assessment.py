@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from sauropod.activities import status_copy
 from sauropod.activities.context import Context, concurrently
 from sauropod.activities.cypress.bundles import USUAL_REPLICAS
 from sauropod.activities.objects import controller_uid
@@ -13,11 +14,12 @@ from sauropod.activities.rendering import Rendering, inputs_of, parse_config, re
 from sauropod.activities.revisions import Revisions
 from sauropod.model import marks, scaling
 from sauropod.model.admission import check_change, check_spec, parse_spec
+from sauropod.model.blocker import ready_count
 from sauropod.model.components import groups, log_delivery
 from sauropod.model.drift import Drift, detect
 from sauropod.model.gates import Gates
 from sauropod.model.manifests import annotation, dig, identity, name_of
-from sauropod.model.plan import TABLET_NODE, Plan
+from sauropod.model.plan import FRONT_PROXIES, TABLET_NODE, Plan
 from sauropod.model.planner import Choice, Situation, choose, fallback
 from sauropod.model.policy import Policy
 from sauropod.model.problems import Problem, SpecError
@@ -69,12 +71,11 @@ class Assessment:
     @cached_property
     def running(self) -> dict[str, int]:
         """Each workload's replicas. After a shutdown all its pods come back, so that those to go can be drained."""
-        counts = {}
+        counts, sizes = {}, status_copy.sizes(self.observed)
         for key, revision in self.applied.items():
-            if live := self.observed.live(revision.workload):
+            if revision.workload and (size := sizes.get(identity(revision.workload))):
                 stays_down = key in self.desired.components and self.desired.components[key].is_shut_down
-                before = 0 if stays_down else int(annotation(live, marks.SHUT_DOWN_FROM) or 0)
-                counts[key] = max(live["spec"]["replicas"], before)
+                counts[key] = size.replicas if stays_down else max(size)
         return counts
 
     @cached_property
@@ -97,7 +98,13 @@ class Assessment:
             delivering=frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
             salt=f"{uid}/{self.sequence}",
             has_served=not is_initializing(resource) or ClusterStatus(resource, utcnow()).conditions.is_true(has_user),
+            answers=self._has_ready(FRONT_PROXIES, share=0) and self._has_ready(PRIMARY_MASTERS, share=0.5),
         )
+
+    def _has_ready(self, key: str, share: float) -> bool:
+        """Whether more than this share of the component's pods is ready."""
+        live = self.observed.live(self.applied[key].workload) if key in self.applied else None
+        return live is not None and ready_count(live, self.observed.pods) > share * live["spec"]["replicas"]
 
     @property
     def pending(self) -> list[str]:

@@ -35,19 +35,20 @@ async def undo(context: Context, cluster: ClusterRef) -> None:
             raise _BusyError
 
     try:
-        resource, ended = await _look(context, cluster)
+        resource, updates = await _look(context, cluster)
+        ended = updates[-1]
         store = Revisions(context.kube, resource)
         proxies = await store.load((await store.index()).applied[FRONT_PROXIES])
         yt = await context.connect(inputs_of(proxies), Guard(still_idle))
-        async for what in _undo(context, yt, resource, ended):
+        async for what in _undo(context, yt, resource, updates):
             message = f"{what} outlived update {ended.name}, through a request that arrived late, and has been undone"
             await records.record_event(context.kube, resource, "LateWriteUndone", message, warning=True)
     except _BusyError:
         return
 
 
-async def _look(context: Context, cluster: ClusterRef) -> tuple[Manifest, Update]:
-    """Gives the resource, and the last update that changed anything. One that is still at its gates is no obstacle."""
+async def _look(context: Context, cluster: ClusterRef) -> tuple[Manifest, list[Update]]:
+    """Gives the resource, and the updates that changed anything. One that is still at its gates is no obstacle."""
     updates = await records.list_updates(context.kube, cluster.namespace, cluster.name)
     changing = [each for each in updates if each.journal.frozen_at]
     resource = await context.kube.get("Ytsaurus", cluster.namespace, cluster.name) if changing else None
@@ -59,10 +60,11 @@ async def _look(context: Context, cluster: ClusterRef) -> tuple[Manifest, Update
     is_lost = copy and copy.is_open and copy.update.journal.frozen_at
     if last.locked or is_lost or last.was_abandoned or last.spec.cluster_uid != resource["metadata"]["uid"]:
         raise _BusyError
-    return resource, last
+    return resource, changing
 
 
-async def _undo(context: Context, yt: Yt, resource: Manifest, ended: Update) -> AsyncIterator[str]:
+async def _undo(context: Context, yt: Yt, resource: Manifest, updates: list[Update]) -> AsyncIterator[str]:
+    ended = updates[-1]
     if await _is_late_read_only(yt, ended):
         await yt.call("master_exit_read_only", retry=False)
         undone = {"metadata": {"annotations": {marks.READ_ONLY_UNDONE: "true"}}}
@@ -73,7 +75,7 @@ async def _undo(context: Context, yt: Yt, resource: Manifest, ended: Update) -> 
             yield flag.title
     if is_unsettled(resource) or dig(resource, "spec", "clusterMaintenance"):
         return  # servers may be draining
-    drained = {target.type for target in ended.plan.targets if target.strategy is not Strategy.BULK}
+    drained = {target.type for each in updates for target in each.plan.targets if target.strategy is not Strategy.BULK}
     for fleet in (Fleet(yt, type) for type in sorted(drained & Purpose.RESTART.value.keys())):
         if flagged := [server for server in await fleet.servers() if server.requests]:
             await fleet.lift(flagged)

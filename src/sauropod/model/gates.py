@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from sauropod.model.manifests import dig
 from sauropod.model.policy import Policy
+from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import Wire
 
@@ -42,6 +43,17 @@ class Gates(Wire):
             earlier_window=policy.earlier_window,
             spec=spec,
         )
+
+    @classmethod
+    def so_far(cls, resource: Manifest) -> Self:
+        """The remembered gates, and any that the annotations have added since."""
+        known = cls.remembered(resource)
+        try:
+            policy = Policy.parse(dig(resource, "metadata", "annotations", default={}))
+        except SpecError:
+            return known
+        added = {"approval": policy.manual_approval, "hold": policy.hold_after_snapshots, "window": policy.window}
+        return known.model_copy(update={name: getattr(known, name) or value for name, value in added.items()})
 
     def tighten(self, policy: Policy, spec: str) -> Policy:
         """The policy for what has yet to be applied. A window that is changed by itself takes effect at once."""

@@ -29,6 +29,7 @@ PARTS = "sauropod.dev/parts"
 COPY_OF = "sauropod.dev/copy-of"
 CLUSTER_UID = "sauropod.dev/cluster-uid"
 CONTENT = "sauropod.dev/content"
+SIZES = "sauropod.dev/sizes"
 
 # On records.
 FIRST_UID = "sauropod.dev/first-uid"

@@ -57,6 +57,8 @@ class Situation:
     """Differs from one update to the next, so that no two share a plan id."""
     has_served: bool = True
     """False while a new cluster cannot yet be asked anything."""
+    answers: bool = True
+    """False while its pods show that it cannot be asked now: it has no proxy, or too few masters."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +136,11 @@ def _refusal(situation: Situation, drift: Drift) -> str | None:
     stateful = desired.type in STATEFUL and desired.objects
     if stateful and (reason := reigns.refusal(drift.live_image, desired.image, situation.facts)):
         return f"{reason}; set spec.coreImage, or the component's image, back to {drift.live_image}"
-    if maintenance and desired.objects:
-        migrates = any(task in situation.components[desired.component].tasks for task in _RERUN[:-1])
-        if migrates or (desired.type == MASTER and maintenance.shutdown in ("ExceptMasters", "Everything")):
+    if maintenance:
+        component = situation.components.get(desired.component)
+        migrates = component and any(task in component.tasks for task in _RERUN[:-1])
+        needs_proxies = desired.type == MASTER or not component  # a group that is removed is drained through them
+        if migrates or (needs_proxies and maintenance.shutdown in ("ExceptMasters", "Everything")):
             return f"spec.clusterMaintenance.shutdown is {maintenance.shutdown}, which stops what it needs; remove it"
     return None
 

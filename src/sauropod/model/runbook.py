@@ -79,8 +79,9 @@ def _leaving(plan: Plan) -> list[Target]:
     return plan.having(Strategy.REMOVE, Strategy.SCALE_IN)
 
 
-def asks_before_shutdown(plan: Plan) -> bool:
-    return any(target.shuts_down and target.drains for target in plan.targets)
+def asks_before_stopping(plan: Plan) -> bool:
+    """Whether it only stops pods, and needs the masters to drain them."""
+    return plan.scales_in and any(target.drains for target in plan.targets)
 
 
 def _runs(task: TaskName) -> Callable[[Plan], list[Target]]:
@@ -92,7 +93,7 @@ def checks_cluster(plan: Plan) -> bool:
 
 
 _CHECKED = _all_if(
-    lambda plan: checks_cluster(plan) or asks_before_shutdown(plan) or any(t.pre_checks for t in plan.targets)
+    lambda plan: checks_cluster(plan) or asks_before_stopping(plan) or any(t.pre_checks for t in plan.targets)
 )
 _UPDATED = _all_if(lambda plan: not plan.scales_in)
 _LAST_PROXIES = _each_if(lambda target: target.component == FRONT_PROXIES and target.shuts_down and target.drains)

@@ -22,11 +22,16 @@ def surplus(situation: Situation) -> dict[str, Revision]:
 
 
 def scaling_first(situation: Situation, update: Choice) -> Choice:
-    """Pods that are to go do so before any others restart. That needs no entry in `spec.updatePlan`."""
+    """Pods that are to go do so before any others restart. That needs no entry in `spec.updatePlan`.
+
+    Where the cluster cannot be asked to drain them, an update goes first, because it may be the cure.
+    """
     going = surplus(situation)
     held = {key: held_message(by) for key, revision in going.items() if (by := situation.held.get(revision.name))}
     updating = [target.component for target in update.plan.changes] if update.plan else []
     is_shutdown = any(situation.components[key].is_shut_down for key in going)
+    if update.plan and update.plan.restarts and situation.has_served and not (situation.answers or is_shutdown):
+        return replace(update, blocked=update.blocked | held)
     # A shutdown is one whole: no part of it may go ahead while another is held.
     if targets := [_target(situation, going[key]) for key in going if key not in held and not (held and is_shutdown)]:
         notes = [

@@ -9,7 +9,7 @@ from typing import Any
 from sauropod.model import controls
 from sauropod.model.blocker import Blocker
 from sauropod.model.components import KINDS
-from sauropod.model.conditions import READY, RECONCILING, STALLED, Condition, Conditions
+from sauropod.model.conditions import CREDENTIALS, READY, RECONCILING, STALLED, Condition, Conditions
 from sauropod.model.gates import GATED, Gates
 from sauropod.model.manifests import dig
 from sauropod.model.policy import Policy
@@ -23,6 +23,11 @@ PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
 NO_EFFECT = "FieldsWithoutEffect"
 SIDECARS_READY = "SidecarsReady"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
+OWN_REPORTS = (
+    *(READY, RECONCILING, STALLED, COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE, PENDING, MANAGED, TEMPORAL),
+    *(CREDENTIALS, SIDECARS_READY, NO_EFFECT),
+)
+"""The conditions that report on the present, and that the upstream operator does not have."""
 INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
 """The reasons for a stall that only a user can end."""
 REFUSED = "Refused"
@@ -75,7 +80,7 @@ class ClusterStatus:
     def __init__(self, resource: Manifest, now: datetime) -> None:
         self._before = resource.get("status") or {}
         self.generation = resource["metadata"]["generation"]
-        self._now = now
+        self._resource, self._now = resource, now
         self._observed = self._before.get("observedGeneration")
         self.state = self._before.get("state") or State.CREATED
         self._update: dict[str, Any] = dict(self._before.get("updateStatus") or {})
@@ -106,7 +111,7 @@ class ClusterStatus:
 
     def show_unmanaged(self) -> None:
         message = "spec.isManaged is false, so nothing is checked or changed"
-        self._observed = self.generation
+        self._observe()
         self.conditions.set(MANAGED, False, "NotManaged", message)
         self.conditions.delete(RECONCILING, STALLED)
         self.conditions.set(READY, "Unknown", "NotManaged", message)
@@ -145,7 +150,8 @@ class ClusterStatus:
             "updatingComponentsSummary": _summary(target.component for target in targets),
         }
         ended = State.UPDATE_FINISHED if status.outcome is Outcome.SUCCEEDED else State.UPDATE_CANCELED
-        self.state = ended if update.finished else State.UPDATING
+        if not (self.state == State.INITIALIZING and update.plan.scales_in):  # the installation goes on afterwards
+            self.state = ended if update.finished else State.UPDATING
         if update.journal.frozen_at:
             for target in targets:
                 conditions.set(ready_condition(target.type, target.group), False, "Updating", f"update {update.name}")
@@ -160,6 +166,7 @@ class ClusterStatus:
     def _observe(self) -> None:
         self._observed = self.generation
         self.conditions.delete(MANAGED)
+        self.remember(Gates.so_far(self._resource))
 
     def _not_ready(self) -> None:
         self.conditions.summarize(READY, (STALLED, RECONCILING))

@@ -22,7 +22,7 @@ _DATA = {"f:data", "f:stringData"}
 
 def credentials(site: Site, component: Component) -> Work:
     """Runs again whenever a Secret has a new version, or a pod that may hold an old token has gone."""
-    if site.shutdown or not site.observed.has_secrets or not site.desired.components[FRONT_PROXIES].replicas:
+    if site.defers_tokens or not site.observed.has_secrets or not site.desired.components[FRONT_PROXIES].replicas:
         return DONE
     last = site.conditions.get(CREDENTIALS)
     if last and last.message.endswith(_fingerprint(site, site.observed.pods, last.reason)):

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from sauropod.activities import record_copy, status_copy
@@ -124,7 +124,7 @@ class _Estate:
         resource = await edit_status(kube, observed.resource, recall)
         await self._take_records(go_back_because)
         has_data = self.is_initialized(done, MASTER_TASKS[-1]) or any(r.type != MASTER for r in self.revisions)
-        await status_copy.write(kube, await _leave_created(kube, resource, has_data))
+        await status_copy.write(kube, replace(observed, resource=await _leave_created(kube, resource, has_data)))
 
     async def _take_records(self, go_back_because: str | None) -> None:
         kube, resource = self.kube, self.observed.resource

@@ -49,7 +49,8 @@ def secrets(site: Site, component: Component) -> Work:
 
 
 def task(name: TaskName, site: Site, component: Component) -> Work:
-    if name not in component.tasks or site.shutdown or _is_done(site, component, name):
+    is_deferred = site.defers_tokens if name is TaskName.USER else site.shutdown
+    if name not in component.tasks or is_deferred or _is_done(site, component, name):
         return DONE
     wanted, pods = component.tasks[name], site.observed.pods
     job = site.observed.live(wanted.job)

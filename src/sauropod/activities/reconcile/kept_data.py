@@ -68,7 +68,9 @@ def judge(
     wanted = [each for each in desired.revisions.values() if each.type == MASTER]
     if earlier and not (wanted := [r for r in wanted if r.image not in (last.get(r.component, r.image), *held)]):
         return Kept.CLAIMS if claiming else Kept.HOST_PATHS
-    if annotation(resource, marks.KEPT_DATA_IMAGE) == desired.revisions[PRIMARY_MASTERS].image:
+    # The annotation names the image that it overrules, so that one which is left in an old file overrules no other.
+    overruled = f" instead of {last[PRIMARY_MASTERS]}" if PRIMARY_MASTERS in last else ""
+    if annotation(resource, marks.KEPT_DATA_IMAGE) == desired.revisions[PRIMARY_MASTERS].image + overruled:
         return Kept.UNRECORDED
     where = f"claim {name_of(data[0])}" if claiming else "the masters' hostPath volumes"
     raise KeptDataError([_refusal(desired, wanted[0], last.get(wanted[0].component), where)])

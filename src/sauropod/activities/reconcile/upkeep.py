@@ -23,7 +23,7 @@ class Upkeep:
     def __init__(self, context: Context, kube: Kube, observed: Observation) -> None:
         self._context, self._kube, self._observed, self._resource = context, kube, observed, observed.resource
         found = {name_of(each).removesuffix(copies.SUFFIX): each for each in observed.copies}
-        self._status_copy = found.get(status_copy.name_for(self._resource))
+        self._status_copy = status_copy.find(observed)
         self._record_copy = found.get(record_copy.name_for(self._resource))
 
     async def restoration(self) -> Chore | None:
@@ -49,8 +49,8 @@ class Upkeep:
             chores.append(partial(store.mend, index))
         if index.unused_parts:
             chores.append(partial(store.delete, index, index.unused_parts))
-        if index.known and not status_copy.is_current(self._status_copy, resource):
-            chores.append(partial(status_copy.write, kube, resource))
+        if index.known and not status_copy.is_current(self._observed):
+            chores.append(partial(status_copy.write, kube, self._observed))
         if (last := self._last) and (not self._record_copy or record_copy.says_open(self._record_copy, resource)):
             chores.append(partial(record_copy.write, kube, resource, last, is_open=False))
         return [partial(self._renew, chore) for chore in chores]

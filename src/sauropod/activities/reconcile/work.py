@@ -16,7 +16,7 @@ from sauropod.model.blocker import Blocker
 from sauropod.model.conditions import Conditions
 from sauropod.model.manifests import dig
 from sauropod.model.plan import FRONT_PROXIES
-from sauropod.model.rendered import Component
+from sauropod.model.rendered import Component, TaskName
 from sauropod.model.status import ClusterStatus, is_initializing
 from sauropod.model.wire import utcnow
 
@@ -53,6 +53,13 @@ class Site:
         self.writer, self.revisions = Writer(kube, self.resource), Revisions(kube, self.resource)
         maintenance = self.desired.inputs.spec.cluster_maintenance
         self.shutdown: str | None = maintenance.shutdown if maintenance else None
+
+    @property
+    def defers_tokens(self) -> bool:
+        """Whether a shutdown has stopped the proxies, or has kept the cluster from being set up at all."""
+        set_up = self.desired.components[PRIMARY_MASTERS].tasks.get(TaskName.INIT_CLUSTER)
+        is_set_up = set_up and self.conditions.is_true(set_up.condition)
+        return bool(self.shutdown) and not (is_set_up and self.desired.components[FRONT_PROXIES].replicas)
 
     async def edit_conditions(self, edit: Callable[[Conditions], object]) -> None:
         self.resource = await edit_status(self.kube, self.resource, lambda status: edit(status.conditions))

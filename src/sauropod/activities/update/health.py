@@ -34,7 +34,7 @@ def checks_for(
             _bundles,
         )
         checks |= zip(controls.CLUSTER_CHECKS, cluster, strict=True)
-    if runbook.asks_before_shutdown(plan):
+    if runbook.asks_before_stopping(plan):
         checks[controls.CLUSTER_CHECKS[0]] = partial(_masters, spec)
     if plan.stops(MASTER):
         checks[controls.SNAPSHOTS_CHECK] = partial(_snapshots, spec)

@@ -70,7 +70,7 @@ async def _mend(attempt: Attempt, is_refused: bool) -> Blocker | None:
     missing = [(each, m) for each, m in missing if m["kind"] not in WORKLOADS or each.component not in stopped]
     lacking = [each.key for each in components if _lacks_token(attempt, each, live)]
     assessment = await attempt.assess() if missing or lacking else None
-    counts = {each.key: each.replicas for each in (*components, *_wanted(assessment))} | update.journal.replicas
+    counts = {each.key: each.replicas for each in components} | _counts(assessment) | update.journal.replicas
 
     await concurrently(attempt.writer.repair(manifest, counts[each.component]) for each, manifest in missing)
     for task in (task for each in components for task in each.tasks.values()):
@@ -83,8 +83,12 @@ async def _mend(attempt: Attempt, is_refused: bool) -> Blocker | None:
     return awaited
 
 
-def _wanted(assessment: Assessment | None) -> list[Component]:
-    return list(assessment.desired.components.values()) if assessment else []
+def _counts(assessment: Assessment | None) -> dict[str, int]:
+    """Only a plan takes pods away, so a workload comes back no smaller than it was."""
+    if assessment is None:
+        return {}
+    wanted = {key: each.replicas for key, each in assessment.desired.components.items()}
+    return wanted | {key: max(count, wanted.get(key, 0)) for key, count in assessment.running.items()}
 
 
 def _stopped(update: Update) -> set[str]:

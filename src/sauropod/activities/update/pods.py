@@ -53,10 +53,22 @@ async def remove_pods(attempt: Attempt) -> Blocker | None:
         await attempt.note(stopping=True)
     targets = plan.having(Strategy.BULK)
     workloads = await concurrently(workload_for(attempt, target) for target in targets)
-    await concurrently(attempt.writer.scale(workload, 0) for workload in workloads)
+    if refusal := worst(await concurrently(_scale_to_zero(attempt, target) for target in targets)):
+        return refusal
     awaited = _in_the_way(attempt, targets)
     going = {t.component: w for t, w in zip(targets, workloads, strict=True) if t in awaited}
     await await_gone(attempt, going, Patience.GIVE_UP if _never_left(attempt) else Patience.ROLL_BACK)
+    return None
+
+
+async def _scale_to_zero(attempt: Attempt, target: Target) -> Blocker | None:
+    """A new policy may refuse any edit that leaves the old template in place, and admit the new or corrected one."""
+    try:
+        await attempt.writer.scale(await workload_for(attempt, target), 0)
+    except KubeError as error:
+        if error.retryable:
+            raise
+        return await _write_one(attempt, target, 0)
     return None
 
 
@@ -89,14 +101,8 @@ async def write(attempt: Attempt, targets: Sequence[Target], *, on_delete: bool 
     """Gives these components the revisions that they are heading for."""
 
     async def write_one(target: Target) -> Blocker | None:
-        heading = await attempt.heading(target)
-        names = {target.previous, target.revision, applied[target.component]} - {heading.name}
-        others = await concurrently(map(attempt.revisions.load, sorted(names)))
-        replicas = attempt.journal.replicas[target.component]
-        try:
-            return await attempt.writer.write_revision(heading, others, replicas, on_delete=on_delete)
-        except KubeError as error:
-            return failure_blocker(error, target.component)  # so that a corrected spec of that component frees it
+        key = target.component
+        return await _write_one(attempt, target, attempt.journal.replicas[key], applied[key], on_delete=on_delete)
 
     async def written() -> Blocker | None:
         if blocker := worst(await concurrently(map(write_one, targets))):
@@ -107,6 +113,18 @@ async def write(attempt: Attempt, targets: Sequence[Target], *, on_delete: bool 
     if targets:
         applied = (await attempt.revisions.index()).applied
         await attempt.until(written, pausable=False)
+
+
+async def _write_one(
+    attempt: Attempt, target: Target, replicas: int, *replaced: str, on_delete: bool = False
+) -> Blocker | None:
+    heading = await attempt.heading(target)
+    names = {target.previous, target.revision, *replaced} - {heading.name}
+    others = await concurrently(map(attempt.revisions.load, sorted(names)))
+    try:
+        return await attempt.writer.write_revision(heading, others, replicas, on_delete=on_delete)
+    except KubeError as error:
+        return failure_blocker(error, target.component)  # so that a corrected spec of that component frees it
 
 
 async def await_ready(

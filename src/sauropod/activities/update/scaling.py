@@ -14,10 +14,11 @@ from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import hydra, pods
 from sauropod.activities.update.attempt import Attempt, Patience
 from sauropod.activities.update.gates import following
+from sauropod.activities.yt import YtFailure
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker, worst
-from sauropod.model.manifests import pod_names
-from sauropod.model.plan import EXEC_NODE, FRONT_PROXIES, MASTER, TABLET_NODE, Strategy, Target
+from sauropod.model.manifests import annotation, pod_names
+from sauropod.model.plan import DATA_NODE, EXEC_NODE, FRONT_PROXIES, MASTER, TABLET_NODE, Strategy, Target
 from sauropod.model.update import Outcome, Snapshot
 from sauropod.model.wire import utcnow
 
@@ -60,25 +61,38 @@ async def scale_in(attempt: Attempt) -> None:
         return 3 if target.type == MASTER else 2 if is_api else 0 if target.type in (EXEC_NODE, TABLET_NODE) else 1
 
     targets = attempt.plan.having(Strategy.SCALE_IN)
-    for now in sorted(set(map(turn, targets))):
+    # The turns before one that has begun are over, and what they would ask through may have stopped since.
+    begun = max([turn(target) for target in targets if await _is_scaled_down(attempt, target)], default=0)
+    for now in sorted({turn(target) for target in targets if turn(target) >= begun}):
         await _stop(attempt, [target for target in targets if turn(target) == now])
 
 
 async def remove_groups(attempt: Attempt) -> None:
     for target in attempt.plan.having(Strategy.REMOVE):
+        await _wake(attempt, target)
         await _stop(attempt, [target])
         await pods.write(attempt, [target])
 
 
 async def restore_groups(attempt: Attempt) -> None:
-    """Brings back the pods that were to go, and lifts the requests that drained them."""
+    """Brings back the pods that were to go, and lifts the requests that drained them.
+
+    If the cluster does not answer, the requests are left to `late_writes`, lest this keep out the update that cures it.
+    """
     removed, scaled = attempt.plan.having(Strategy.REMOVE), attempt.plan.having(Strategy.SCALE_IN)
     await pods.write(attempt, removed)
     for target in scaled:
         workload = await pods.workload_for(attempt, target)
         await attempt.writer.scale(workload, target.old_replicas, **{marks.SHUT_DOWN_FROM: None})
-    for target in (each for each in removed + scaled if _purpose(attempt, each)):
-        await attempt.until(partial(_lift, attempt, target))
+
+    async def lifted() -> Blocker | None:
+        try:
+            await concurrently(_lift(attempt, each) for each in removed + scaled if _purpose(attempt, each))
+        except YtFailure as failure:
+            return Blocker(reason="YtsaurusError", message=str(failure), failing=True)
+        return None
+
+    await attempt.until(lifted, Patience.GIVE_UP)
     await pods.await_ready(attempt, removed + scaled, Patience.GIVE_UP)
 
 
@@ -124,6 +138,18 @@ def _is_unreachable(attempt: Attempt) -> bool:
 async def _leaving(attempt: Attempt, target: Target) -> Collection[str]:
     workload = await pods.workload_for(attempt, target)
     return pod_names(workload, target.new_replicas, attempt.journal.replicas[target.component])
+
+
+async def _is_scaled_down(attempt: Attempt, target: Target) -> bool:
+    live = await attempt.writer.read(await pods.workload_for(attempt, target))
+    return live is not None and live["spec"]["replicas"] <= target.new_replicas
+
+
+async def _wake(attempt: Attempt, target: Target) -> None:
+    """Data nodes that a shutdown has stopped still hold chunks, so they come back to be drained."""
+    workload = await pods.workload_for(attempt, target)
+    if target.type == DATA_NODE and annotation(await attempt.writer.read(workload), marks.SHUT_DOWN_FROM):
+        await attempt.writer.scale(workload, attempt.journal.replicas[target.component], **{marks.SHUT_DOWN_FROM: None})
 
 
 async def _drain(attempt: Attempt, target: Target) -> Blocker | None:

@@ -8,7 +8,7 @@ from sauropod.activities.reconcile.stages import STAGES
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.update import health, pods
 from sauropod.activities.update.attempt import Attempt
-from sauropod.activities.update.job_runs import job_run
+from sauropod.activities.update.job_runs import job_run, placed_like
 from sauropod.model.blocker import Blocker
 from sauropod.model.manifests import name_of
 from sauropod.model.plan import CONTROLLER_AGENT, EXEC_NODE, MIGRATIONS
@@ -20,7 +20,17 @@ from sauropod.model.wire import utcnow
 
 async def leave_read_only(attempt: Attempt) -> None:
     """A Job, with the native driver: no proxy may be up, and none can start under read-only masters."""
-    await _run(attempt, await attempt.applied(PRIMARY_MASTERS), TaskName.EXIT_READ_ONLY)
+    run = planned = job_run(attempt.update, await attempt.applied(PRIMARY_MASTERS), TaskName.EXIT_READ_ONLY)
+
+    async def done() -> Blocker | None:
+        nonlocal run
+        blocker = await run.advance(attempt.writer, utcnow())
+        # The masters can take no correction by now, so their Job alone does.
+        if blocker and blocker.failing and (assessment := await attempt.assess()):
+            run = placed_like(planned, assessment.desired.components[PRIMARY_MASTERS].tasks[TaskName.EXIT_READ_ONLY])
+        return blocker
+
+    await attempt.until(done)
 
 
 async def run_task(name: TaskName, attempt: Attempt) -> None:
