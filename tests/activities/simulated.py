@@ -40,14 +40,21 @@ class Simulated:
     def configure(self, **settings):
         self.simulator.configure(**self._identity, settings=settings)
 
-    async def start(self, *types):
+    def pods(self, *types):
         for component in self.components.values():
             if component.type in types:
                 spec = component.objects[0]["spec"]
                 for index in range(component.replicas):
                     pod = self._pod(spec["template"], f"{component.objects[0]['metadata']['name']}-{index}")
-                    pod["spec"] = pod["spec"] | {"subdomain": spec["serviceName"]}
-                    assert await self.simulator.pod_started(pod) is None
+                    yield pod | {"spec": pod["spec"] | {"subdomain": spec["serviceName"]}}
+
+    async def start(self, *types):
+        for pod in self.pods(*types):
+            assert await self.simulator.pod_started(pod) is None
+
+    def stop(self, *types):
+        for pod in self.pods(*types):
+            self.simulator.pod_stopped(pod)
 
     async def model_job(self, key, name):
         assert await self.simulator.run_job(self.job_pod(key, name)) is None

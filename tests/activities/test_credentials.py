@@ -106,6 +106,43 @@ async def test_the_old_token_stays_while_the_proxy_refuses_the_new_one(site):
     assert await site.owners("old", "new", "newest") == [None, None, "robot"]
 
 
+@pytest.mark.parametrize("earlier", [["old"], ["older", "old"]])
+async def test_a_robot_whose_token_was_revoked_first_gets_its_new_one(site, earlier):
+    await create_user(site.root, "robot", earlier[0], superuser=False)
+    for token in earlier:
+        await site.apply(secret=token)
+    await site.root.remove(f"{TOKENS}/{sha256('old')}")
+    await site.apply(secret="old")
+    await site.apply(secret="new")
+    assert await site.owners("old", "new") == [None, "robot"]
+
+
+async def test_a_robot_that_was_set_up_late_is_remembered_too(site):
+    await site.apply(secret="old")
+    await create_user(site.root, "robot", "old", superuser=False)
+    await site.apply(secret="old")
+    await site.root.remove(f"{TOKENS}/{sha256('old')}")
+    await site.apply(secret="new")
+    assert await site.owners("new") == ["robot"]
+
+
+@pytest.mark.parametrize("user", ["never seen", "removed"])
+async def test_a_changed_token_with_no_user_fails_until_it_is_registered(site, user):
+    if user == "removed":
+        await create_user(site.root, "robot", "old", superuser=False)
+    await site.apply(secret="old")
+    await site.root.remove(f"{TOKENS}/{sha256('old')}")
+    await site.root.remove("//sys/users/robot")
+    for _ in range(2):
+        with pytest.raises(YtFailure, match="the token in secret is not registered"):
+            await site.apply(secret="new")
+
+    await create_user(site.root, "successor", "new", superuser=False)
+    await site.apply(secret="new")
+    await site.apply(secret="newest")
+    assert await site.owners("new", "newest") == [None, "successor"]
+
+
 @pytest.mark.parametrize("effect", ["fail", "lose_reply"])
 async def test_a_failure_at_any_write_leaves_no_token_behind(site, effect):
     await site.apply(FIRST, new=True)

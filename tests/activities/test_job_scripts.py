@@ -157,6 +157,14 @@ async def test_a_new_cluster_is_set_up_from_awkward_values_and_a_rerun_keeps_a_c
         assert await pods.state() == before
 
 
+async def test_space_around_the_login_and_the_token_is_no_part_of_them(tmp_path):
+    async with new_masters(inputs()) as cluster:
+        pods = Pods(cluster, tmp_path)
+        pods.secrets["admin"] = {"login": " the boss\n", "password": "password\n", "token": "\tfirst-token\r\n"}
+        await pods.run("ms", "init-cluster")
+        assert await pods.superusers() == {"the boss"} and await pods.owner("first-token") == "the boss"
+
+
 @pytest.mark.parametrize(("name", "read_only"), [("init-cells", False), ("init-cluster", True)])
 async def test_the_creation_scripts_leave_a_cluster_in_use_alone(pods, name, read_only):
     if read_only:

@@ -1,5 +1,6 @@
 """The client wrapper against the simulator. `test_yt_transport.py` covers proxies that misbehave."""
 
+import asyncio
 import json
 
 import pytest
@@ -68,8 +69,22 @@ async def test_read_only_cells_answer_reads_that_skip_the_sync():
         yt = cluster.client()
         built = await yt.call("build_master_snapshots", set_read_only=True, wait_for_snapshot_completion=True)
         assert len({each["cell_id"] for each in built}) == 2
-        for attempt in (yt.get("//sys/@cluster_name", default=None), yt.set("//tmp/@a", 1)):
+        root, name = cluster.root, "//sys/@cluster_name"
+        # A proxy syncs the cells to look up a token, so only the native driver can skip the sync.
+        for attempt in (root.get(name, default=None), root.set("//tmp/@a", 1), yt.get(name, sync=False)):
             with pytest.raises(YtFailure) as caught:
                 await attempt
             assert READ_ONLY in caught.value.codes and not caught.value.retryable
-        assert await yt.get("//sys/@cluster_name", sync=False) == "rex"
+        assert await root.get(name, sync=False) == "rex"
+
+
+async def test_a_patient_proxy_answers_once_the_masters_have_a_leader():
+    async with serving(inputs()) as cluster:
+        cluster.configure(patient_proxies=True)
+        cluster.stop("Master")
+        waiting = asyncio.create_task(cluster.client().exists("//sys"))
+        with pytest.raises(YtFailure) as failure:
+            await cluster.client().exists("//sys", timeout=0.5)
+        assert failure.value.timed_out and not waiting.done()
+        await cluster.start("Master")
+        assert await waiting

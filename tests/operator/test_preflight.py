@@ -83,6 +83,16 @@ def test_a_running_config_that_does_not_load_proves_nothing(cluster, running):
     assert "the running config fails this test too" in cluster.wait_for_blocker("--waive ServerConfigCheck")
 
 
+def test_a_new_image_that_rejects_an_unchanged_config_is_stopped(cluster, running):
+    cluster.api.create("configmaps", {"metadata": {"name": "tuning"}})
+    override(cluster, discovery="{retired_option=1}")
+    running(specs.small(configOverrides={"name": "tuning"}))
+    strict = specs.image("stable-25.2.3-strict")
+    cluster.edit(discovery={"image": strict})
+    message = refusal(cluster, 1)
+    assert f"{strict} cannot load" in message and "although the running config loads" in message
+
+
 def test_the_reign_is_read_under_a_limit_range_and_a_webhook_that_renames_images(cluster, running):
     running()
     limits = [{"type": "Container", "min": {"cpu": "250m", "memory": "64Mi"}}]

@@ -67,3 +67,11 @@ def test_ignored_keys_are_printed():
     config = "{rpc_port=1;note=x;logging={flush_period=1;flush_perod=2}}"
     result = ask("25.3.1", "master", "--config", "/c.yson", "--config-unrecognized", config=config)
     assert yson.loads(result.stdout.encode()) == {"note": "x", "logging": {"flush_perod": 2}}
+
+
+def test_a_strict_image_refuses_a_key_that_others_ignore():
+    config = "{rpc_port=1;note=x}"
+    assert ask("25.3.1", "master", "--config", "/c.yson", config=config) is None
+    assert ask("25.3.1-strict", "master", "--config", "/c.yson") is None
+    result = ask("25.3.1-strict", "master", "--config", "/c.yson", "--config-actual", config=config)
+    assert result.code == 2 and "Unrecognized field" in result.stderr

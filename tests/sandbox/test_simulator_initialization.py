@@ -1,7 +1,8 @@
-"""The masters' first two Jobs, like their scripts, leave alone a cluster that is set up."""
+"""The masters' first two Jobs do as their scripts do."""
 
 import pytest
 
+from sauropod.sandbox.ytsaurus.security import sha256
 from tests.sandbox.standalone import Standalone
 
 
@@ -17,3 +18,14 @@ def test_a_cluster_that_is_set_up_is_left_as_it_is(reason):
         assert cluster.master_job("WaitingForMasterExitReadOnly") is None
         cluster.native().remove("//sys/@cluster_name")
         assert "provision_lock is missing" in cluster.master_job(reason)
+
+
+@pytest.mark.parametrize(("login", "superusers"), [(" boss\n", ["boss"]), ("\n", [])])
+def test_space_around_the_login_and_the_token_is_no_part_of_them(login, superusers):
+    with Standalone() as cluster:
+        cluster.secrets["admin"] = {"login": login, "password": "password\n", "token": "first-token\r\n"}
+        cluster.start("ms-0")
+        secret = [{"secretRef": {"name": "admin"}}]
+        assert cluster.job("yt-master-init-job-default", "ClusterInitialization", envFrom=secret) is None
+        assert cluster.native().get("//sys/groups/superusers/@members") == superusers
+        assert cluster.native().list("//sys/cypress_tokens") == [sha256("first-token")] * len(superusers)

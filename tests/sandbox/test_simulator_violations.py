@@ -162,6 +162,36 @@ def test_exec_node_stopped_with_running_jobs(cluster):
     assert "running jobs" in only_violation(cluster)
 
 
+def test_safe_mode_fails_a_running_operation(cluster):
+    cluster.configure(running_operations=True)
+    assert (cluster.report()["operations"], violations(cluster)) == ("running", [])
+    cluster.client().set("//sys/@config/enable_safe_mode", True)
+    cluster.client().set("//sys/@config/enable_safe_mode", False)
+    assert cluster.report()["operations"] == "failed" and "under safe mode" in only_violation(cluster)
+
+
+def test_an_operation_outlasts_safe_mode_while_its_controller_agent_is_stopped(cluster):
+    cluster.configure(running_operations=True)
+    cluster.stop("ca-0")
+    cluster.client().set("//sys/@config/enable_safe_mode", True)
+    assert cluster.report()["operations"] == "waiting"
+    cluster.client().set("//sys/@config/enable_safe_mode", False)
+    cluster.start("ca-0")
+    assert cluster.wait(lambda report: report["operations"] == "running")["violations"] == []
+
+
+@pytest.mark.parametrize(("kind", "pod"), [("http_proxy", "hp-1"), ("rpc_proxy", "rp-0")])
+def test_a_banned_proxy_stopped_while_still_in_discovery(cluster, kind, pod):
+    cluster.start(pod)
+    cluster.client().add_maintenance(kind, address(pod), "ban", "roll")
+    cluster.stop(pod)
+    assert violations(cluster) == []
+    cluster.delays = Delays(ban=3600)
+    cluster.start(pod)
+    cluster.stop(pod)
+    assert f"proxy {pod} stopped before its ban" in only_violation(cluster)
+
+
 @pytest.mark.parametrize("route", ["attribute", "all", "type"])
 def test_someone_elses_maintenance_request_erased(cluster, route):
     node, yt = address("end-0"), cluster.client()

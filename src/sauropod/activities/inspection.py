@@ -4,7 +4,7 @@ from sauropod.activities.context import FAILURES, Context
 from sauropod.activities.kube import Kube, KubeError
 from sauropod.activities.update import hydra
 from sauropod.activities.update.health import SAFE_MODE
-from sauropod.activities.yt import YtFailure
+from sauropod.activities.yt import READ_ONLY, Yt, YtFailure
 from sauropod.model import marks
 from sauropod.model.admission import parse_spec
 from sauropod.model.blocker import Blocker, pod_failure, worst
@@ -61,11 +61,34 @@ async def _probe(context: Context, resource: Manifest) -> Service | None:
         is_safe = await yt.get(SAFE_MODE, default=False, sync=False, timeout=_PROBE_SECONDS)
         cells = await hydra.read_cells(yt, spec)
     except YtFailure as failure:
-        if not (failure.retryable and failure.codes - {1}):  # no server has answered, or it has refused our token
-            raise
-        return Service(access=Access.DOWN, cause=Cause.SERVERS_DOWN, detail=f"its proxy answers: {failure}")
+        if service := await _shown_by(failure, yt):
+            return service
+        raise
     if lost := next((cell for cell in cells if not cell.has_quorum), None):
         return Service(access=Access.DOWN, cause=Cause.QUORUM_LOST, detail=f"master cell {lost.tag} has no quorum")
     if sealed := next((cell for cell in cells if cell.is_read_only), None):
         return Service(access=Access.READ_ONLY, cause=Cause.READ_ONLY, detail=f"master cell {sealed.tag} is read-only")
     return Service(access=Access.READ_ONLY, cause=Cause.SAFE_MODE, detail="safe mode is on") if is_safe else None
+
+
+async def _shown_by(failure: YtFailure, yt: Yt) -> Service | None:
+    """What a failed read shows of the cluster. None if no server has answered, or it has refused our token."""
+    if READ_ONLY in failure.codes:  # with secondary cells, even looking up a token fails
+        return Service(access=Access.READ_ONLY, cause=Cause.READ_ONLY, detail="a master cell is read-only")
+    if failure.retryable and failure.codes - {1}:
+        return Service(access=Access.DOWN, cause=Cause.SERVERS_DOWN, detail=f"its proxy answers: {failure}")
+    if failure.timed_out and await _proxy_answers(yt):  # a proxy retries masters that have no leader for minutes
+        return Service(access=Access.DOWN, cause=Cause.SERVERS_DOWN, detail="its proxy answers, but its masters do not")
+    return None
+
+
+async def _proxy_answers(yt: Yt) -> bool:
+    """A proxy lists its peers from memory, whereas /ping fails once it has long been without masters.
+
+    Both are in server/http_proxy/coordinator.cpp.
+    """
+    try:
+        await yt.call("hosts", timeout=_PROBE_SECONDS)
+    except YtFailure:
+        return False
+    return True

@@ -66,12 +66,16 @@ _UNSET: Any = object()
 class YtFailure(UserError):
     """A command failed. The message is one line and holds no token, nor the hash of one."""
 
-    def __init__(self, message: str, codes: Iterable[int] = (), retryable: bool = False) -> None:
+    def __init__(
+        self, message: str, codes: Iterable[int] = (), retryable: bool = False, *, timed_out: bool = False
+    ) -> None:
         super().__init__(message)
         self.codes = frozenset(codes)
         """The codes of the whole error tree."""
         self.retryable = retryable
         """Whether the same command may succeed later. If so, a mutation may also have been applied already."""
+        self.timed_out = timed_out
+        """Whether we gave up waiting for the reply. Giving up on connecting does not count."""
 
 
 class _FenceExpired(Exception):
@@ -351,6 +355,7 @@ def _is_missing(failure: YtFailure) -> bool:
 
 def _failure(what: str, error: Exception, token: str) -> YtFailure:
     from yt.common import YtError
+    from yt.packages.requests.exceptions import ReadTimeout
     from yt.packages.urllib3.exceptions import HTTPError
     from yt.wrapper.errors import YtIncorrectResponse, YtProxyUnavailable
 
@@ -367,7 +372,8 @@ def _failure(what: str, error: Exception, token: str) -> YtFailure:
         retryable = isinstance(error, OSError | HTTPException | HTTPError)
     message = _masked(f"{what}: {text}".replace(token, "***") if token else f"{what}: {text}")
     listed = ", ".join(map(str, sorted(codes - {1})))
-    return YtFailure(message[:500] + (f" (code {listed})" if listed else ""), codes, retryable)
+    timed_out = isinstance(error, TimeoutError | ReadTimeout)
+    return YtFailure(message[:500] + (f" (code {listed})" if listed else ""), codes, retryable, timed_out=timed_out)
 
 
 def _walk(error: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

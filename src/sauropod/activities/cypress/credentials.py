@@ -17,6 +17,10 @@ ADMINISTRATOR = "spec.adminCredentials"
 """Its key in the record. A robot's key is the name of its Secret."""
 
 
+class UnknownRobotError(YtFailure):
+    """A robot's token has changed, and nothing tells whose it is."""
+
+
 @dataclass(frozen=True)
 class Administrator:
     login: str = field(repr=False)
@@ -32,6 +36,7 @@ class _Applied:
     registered: list[str] = field(default_factory=list)
     """The tokens that were registered from it and are not revoked yet. No other token is ever revoked."""
     login: str = ""
+    """For a robot, the last user that its token was seen to have."""
     password_salt: str = ""
     hashed_password: str = ""
 
@@ -58,9 +63,17 @@ class Credentials:
     async def apply_robot(self, secret: str, token: str) -> None:
         """A new token goes to the old one's user. The very first is left to the set-up that creates the user."""
         applied = self._applied.setdefault(secret, _Applied())
-        if applied.token != sha256(token):
-            await self._register(secret, token, await self._owner(applied.token), set_up_registers=True)
-            applied.token = sha256(token)
+        token_hash, user = sha256(token), await self._owner(applied.token)
+        if applied.token != token_hash:
+            user = user or await self._existing(applied.login)
+            if applied.token and not user and not await self._owner(token_hash):
+                raise UnknownRobotError(
+                    f"the token in {secret} is not registered, because the one before it belongs to no user; "
+                    f"unless its set-up is still to run, register it for the robot under {TOKENS}"
+                )
+            await self._register(secret, token, user, set_up_registers=True)
+            applied.token, user = token_hash, user or await self._owner(token_hash)
+        applied.login = user or applied.login
 
     async def apply_administrator(self, given: Administrator | None, *, cluster_is_new: bool) -> None:
         """Applies only what has changed in the Secret, since its owner may have changed the rest in the cluster."""
@@ -136,6 +149,9 @@ class Credentials:
 
     async def _owner(self, token_hash: str) -> str | None:
         return await self._yt.get(f"{TOKENS}/{token_hash}/@user", default=None) if token_hash else None
+
+    async def _existing(self, login: str) -> str | None:
+        return login if login and await self._yt.exists(_user_path(login)) else None
 
     async def _password(self, login: str) -> tuple[str, str]:
         """The salt and the hash that the masters keep; empty if the user has no password."""

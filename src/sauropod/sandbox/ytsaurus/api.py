@@ -1,6 +1,8 @@
 """The HTTP proxy: finds the cluster and the user, unpacks the request and packs the reply."""
 
+import asyncio
 import base64
+import contextlib
 import json
 import zlib
 from collections.abc import Mapping
@@ -16,6 +18,7 @@ from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.security import sha256
 
 NATIVE_TOKEN = "native/{namespace}/{name}"
+_MASTER_RETRY_SECONDS = 180
 _CATALOGUE = {"api": ["v4"], "api/v4": [spec.descriptor() for spec in COMMANDS.values()]}
 
 
@@ -75,6 +78,8 @@ class Api:
             raise YtError(Code.GENERIC, f'Command "{tail}" is not registered', status=404)
         if request.method != spec.method and (spec.method, request.method) != ("GET", "POST"):
             raise YtError(Code.GENERIC, f"Command {spec.name} has to be executed with {spec.method}", status=405)
+        if not native and spec.kind != "admin":
+            await _await_leaders(cluster)
         user = "root" if native else self._authenticate(cluster, request)
         try:
             call, output_format = await _unpack(request, spec, cluster, user)
@@ -113,6 +118,13 @@ class Api:
         if cluster.security.user(user).attributes.get("banned"):
             raise YtError(Code.DENIED, f'User "{user}" is banned', status=403)
         return user
+
+
+async def _await_leaders(cluster: Cluster) -> None:
+    """A real proxy retries masters that have no leader, and says nothing meanwhile: see TMasterConnectionConfig."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_MASTER_RETRY_SECONDS):
+            await cluster.until(lambda: cluster.masters.led or not cluster.conditions.patient_proxies)
 
 
 async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: str) -> tuple[Call, Any]:

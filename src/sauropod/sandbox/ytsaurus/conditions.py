@@ -46,6 +46,7 @@ class Conditions(BaseModel):
     snapshotless_masters: list[str] = []
     emptied_data_nodes: list[str] = []
     running_operations: bool = False
+    patient_proxies: bool = False
     faults: list[Fault] = []
     record_writes: bool = False
     job_results: dict[str, str] | None = None

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import re
+import string
 
 from sauropod.sandbox.ytsaurus.cluster import Cluster
 from sauropod.sandbox.ytsaurus.cypress import Node
@@ -162,8 +163,9 @@ class Job:
             tree.set("//sys/@cluster_connection", copy.deepcopy(cluster.masters.config.get("cluster_connection", {})))
             tree.set("//sys/@cluster_name", cluster.name)
         for secret in await self._secrets():
-            if secret.get("login") and secret.get("token"):
-                cluster.security.add_user(secret["login"], sha256(secret["token"]), superuser=True)
+            login, token = (secret.get(key, "").strip(string.whitespace) for key in ("login", "token"))
+            if login and token and secret.get("password"):
+                cluster.security.add_user(login, sha256(token), superuser=True)
         for token_hash, user in _SCRIPTED_TOKEN.findall(await self._scripts()):
             cluster.security.add_user(user, token_hash, superuser=user != UPLOADER)
 

@@ -27,6 +27,11 @@ def tablet_reign(image: str) -> int:
     return reign(image) * 100 + (int(ahead[1]) if ahead else 0)
 
 
+def is_strict(image: str) -> bool:
+    """A tag with `strict` stands for a release that refuses a config which the others load."""
+    return "strict" in _tag(image)
+
+
 def version(image: str) -> str:
     """What a server of this image reports as its version. Images with other tablet reigns are other builds."""
     major, minor, patch = [*re.findall(r"\d+", _tag(image)), "0", "0", "0"][:3]

@@ -13,7 +13,7 @@ from yt.yson import YsonError
 
 from sauropod.sandbox.ytsaurus import configs
 from sauropod.sandbox.ytsaurus.formats import encode
-from sauropod.sandbox.ytsaurus.pods import parse_config, reign, version
+from sauropod.sandbox.ytsaurus.pods import is_strict, parse_config, reign, version
 
 ReadFile = Callable[[str], str | None]
 """Gives the text of the file at a path, or None if there is none."""
@@ -71,6 +71,8 @@ def run(image: str, argv: Sequence[str], read_file: ReadFile) -> Exit | None:
         return _failure(f"Error loading config file {options['config']}", *error.args)
     except (YsonError, TypeError, ValueError):
         return _failure(f"Error parsing config file {options['config']}", "Error occurred while parsing YSON")
+    if ignored and is_strict(image):
+        return _failure(f"Error loading config file {options['config']}", f'Unrecognized field "/{min(ignored)}"')
     answers = {
         "config-actual": config,
         "config-unrecognized": ignored,

@@ -21,6 +21,13 @@ create_medium() {
     set_if_missing "//sys/accounts/sys/@resource_limits/disk_space_per_medium/$name" $((1024 ** 3))
 }
 
+# Prints the text without the white space around it, such as the line break that `echo` puts into a Secret.
+stripped() {
+    local LC_ALL=C text=$1
+    text=${text#"${text%%[![:space:]]*}"}
+    printf '%s' "${text%"${text##*[![:space:]]}"}"
+}
+
 create_administrator() {
     local name
     name=$(escaped "$ADMIN_LOGIN")
@@ -61,7 +68,9 @@ for medium in "${MEDIA[@]}"; do
     create_medium "$medium"
 done
 
-if [[ -n ${ADMIN_LOGIN:-} && -n ${ADMIN_PASSWORD:-} && -n ${ADMIN_TOKEN:-} ]]; then
+ADMIN_LOGIN=$(stripped "${ADMIN_LOGIN:-}")
+ADMIN_TOKEN=$(stripped "${ADMIN_TOKEN:-}")
+if [[ -n $ADMIN_LOGIN && -n ${ADMIN_PASSWORD:-} && -n $ADMIN_TOKEN ]]; then
     create_administrator
 else
     echo "No administrator is created: that takes spec.adminCredentials, a Secret with login, password and token."
