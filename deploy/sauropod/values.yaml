@@ -71,6 +71,8 @@ alerts:
   stalledFor: 5m
   unreachableFor: 2m
   downFor: 1m
+  startFor: 10m
+  outageFor: 30m
   approvalFor: 4h
   safeModeSeconds: 3600
   readOnlySeconds: 1800

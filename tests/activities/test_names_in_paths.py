@@ -7,6 +7,7 @@ from sauropod.activities.cypress.patches import apply_patch_set
 from sauropod.activities.cypress.setup import SETUPS, prepare_log_delivery
 from sauropod.activities.update.hydra import read_cells
 from sauropod.activities.yt import YtFailure
+from sauropod.model import ypath
 from sauropod.model.admission import check_spec
 from sauropod.model.problems import SpecError
 from sauropod.render.patches import PATCH_FILE, patch_config_map, replace
@@ -63,6 +64,30 @@ def test_a_delivery_directory_that_is_no_path_is_refused(directory):
 def test_a_patch_with_a_malformed_path_is_refused(patch):
     with pytest.raises(SpecError, match="is not a valid path"):
         patch_config_map(inputs({PATCH_FILE: f"{{{patch}}}"}))
+
+
+@pytest.mark.parametrize("name", ["a" * 300, "я" * 150, "a\0b"])
+def test_a_delivered_logs_name_must_fit_a_file_and_a_node(name):
+    problems = check_spec("rex", delivering(name, directory=f"//home/{name * 400}").spec)
+    paths = {problem.path for problem in problems}
+    assert {"spec.schedulers.structuredLoggers[0].name", "spec.timbertruck.directoryPath"} <= paths
+
+
+@pytest.mark.parametrize(
+    "patch", ['"//%s"=[{op=remove}]', '"//a"=[{op=remove;path="/%s"}]', '"//a"=[{op=copy;from="//%s"}]', '"//%s"=1']
+)
+def test_a_patch_with_an_endless_path_is_refused_in_few_words(patch):
+    with pytest.raises(SpecError, match="past the limit of 1,024") as refusal:
+        patch_config_map(inputs({PATCH_FILE: "{" + patch % ("b" * 200_000) + "}"}))
+    assert len(str(refusal.value)) < 300
+
+
+def test_the_base_of_many_operations_is_checked_once(monkeypatch):
+    checked, is_path = [], ypath.is_path
+    monkeypatch.setattr(ypath, "is_path", lambda path: checked.append(len(path)) or is_path(path))
+    operations = "".join(f'{{op=remove;path="/@a{at}"}};' for at in range(100))
+    patch_config_map(inputs({PATCH_FILE: f'{{"//{"b" * 1000}"=[{operations}]}}'}))
+    assert sum(length > 1000 for length in checked) == 1
 
 
 async def test_a_patch_reaches_keys_that_hold_escaped_characters():

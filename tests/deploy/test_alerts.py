@@ -28,6 +28,9 @@ CASES = {
     "no quorum": ({'cluster_unavailable{cause="QuorumLost"}': (1, 1)}, "SauropodQuorumLost"),
     "no proxy": ({'cluster_unavailable{cause="ServersDown"}': (1, 1)}, "SauropodServersDown"),
     "shut down": ({'cluster_unavailable{cause="Shutdown"}': (1, 1)}, None),
+    "paused outage": ({"update_cluster_down{}": (1, 1)}, "SauropodOutageLingers"),
+    "safe mode by hand": ({'cluster_unavailable{cause="SafeMode"}': (1, 1)}, "SauropodWritesDisabled"),
+    "read-only by hand": ({'cluster_unavailable{cause="ReadOnly"}': (1, 1)}, "SauropodWritesDisabled"),
     "rolled back": ({'update_failed{outcome="RolledBack"}': (1, 1)}, "SauropodUpdateRolledBack"),
     "no such image": ({'update_failed{outcome="Refused"}': (1, 1)}, "SauropodChangeRefused"),
     "downgrade": ({"change_refused{}": (1, 1)}, "SauropodChangeRefused"),
@@ -40,7 +43,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def rules(tools):
-    waits = ("stalledFor", "unreachableFor", "downFor", "approvalFor")
+    waits = ("stalledFor", "unreachableFor", "downFor", "approvalFor", "outageFor")
     values = {"alerts.enabled": True} | {f"alerts.{name}": "1s" for name in waits}
     return render(tools, NO_CRDS | values)["PrometheusRule"][0]["spec"]
 
@@ -98,6 +101,35 @@ def test_each_alert_fires_once_and_only_when_it_should(tools, rules, tmp_path):
             "summary": "An update has kept data/yt in safe mode for 1h 1m 41s.",
             "description": "Run: sauropod status yt -n data",
         }
+
+
+def test_servers_get_time_to_start_after_their_own_shutdown(tools, rules, tmp_path):
+    everything, tablets = ({f'cluster_shutdown{{level="{level}"}}': (1, 1)} for level in ("Everything", "Tablets"))
+    no_quorum, no_servers = CASES["no quorum"][0], CASES["no proxy"][0]
+    cases = {
+        "masters start": (everything, no_quorum),
+        "tablet nodes start": (tablets, no_servers),
+        "masters fail": (tablets, no_quorum),
+        "proxies fail": (tablets, tablets | no_servers),
+        "first scrape": (CASES["downgrade"][0], {}),
+    }
+    groups = [json.loads(json.dumps(rules["groups"][0]).replace("ops", case)) | {"name": case} for case in cases]
+    (tmp_path / "rules.json").write_text(json.dumps({"groups": groups}))
+
+    def serve(phase):
+        (tmp_path / "next").write_text("".join(line for case in cases for line in samples(case, cases[case][phase])))
+        (tmp_path / "next").replace(tmp_path / "metrics")
+
+    serve(0)
+    with prometheus(tools, tmp_path) as state:
+
+        def raised():
+            return {each["name"] for each in state() if any(rule["alerts"] for rule in each["rules"])}
+
+        wait_until(lambda: raised() == {"first scrape"}, explain=raised)
+        serve(1)
+        wait_until(lambda: raised() == {"masters fail", "proxies fail"}, explain=raised)
+        stays(lambda: raised() == {"masters fail", "proxies fail"}, 1.5, explain=raised)
 
 
 def test_the_runbook_has_an_entry_for_each_alert(rules):

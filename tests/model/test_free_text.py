@@ -62,7 +62,11 @@ def reasons(old, new):
 
 
 @pytest.mark.parametrize(
-    "text", ['{dsn="pg://me:%s@db"}', "{a=[[%s]]}", "{rack=%s}", "{a=<b=%s>1}", "{job_proxy_image=%s}", "{a=[{b=%s}]}"]
+    "text",
+    [
+        *('{dsn="pg://me:%s@db"}', "{a=[[%s]]}", "{rack=%s}", "{a=<b=%s>1}", "{job_proxy_image=%s}", "{a=[{b=%s}]}"),
+        *(r'{db={"\x61ddress"="pg://u:%s@db"}}', r'{a=[{"r\157le"=%s}]}', r'{a=<"\u0072ack"=%s>1}'),
+    ],
 )
 def test_free_text_in_an_override_is_hidden_until_it_is_asked_for(text):
     for old, new in (("{}", text % WORD), (text % WORD, text % "other"), (text % WORD, "{}")):

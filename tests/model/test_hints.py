@@ -30,6 +30,7 @@ ROLLING = {"component": {"type": "HttpProxy"}, "strategy": {"rollingUpdate": {"b
         ({"discovery": {"limits": {}}}, "discovery.limits", "belongs in spec.discovery.resources"),
         ({"discovery": {"imagePullSecrets": []}}, "discovery.imagePullSecrets", "belongs in spec"),
         ({"httpProxies": [{"httpsSecret": {}}]}, "httpProxies[0].httpsSecret", "belongs in spec.httpProxies.transport"),
+        ({"httpProxies": [{"name": "heavy"}]}, "httpProxies[0].name", "did you mean role?"),
         ({"enableImageHeater": True}, "enableImageHeater", "belongs in spec.clusterFeatures"),
         ({"updatePlan": [{"rollingUpdate": {}}]}, "updatePlan[0].rollingUpdate", "belongs in spec.updatePlan.strategy"),
         ({"tabletNodes": [{"sidecars": []}]}, "tabletNodes[0].sidecars", "spec.secondaryMasters or spec.execNodes"),

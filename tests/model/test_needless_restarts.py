@@ -101,6 +101,20 @@ def test_another_order_or_spelling_restarts_nothing(old, new):
     assert "restarts" not in verdicts(old, new).values()
 
 
+@pytest.mark.parametrize("blank", ["", " \n"])
+def test_a_blank_override_is_an_empty_one(blank):
+    keys = (MASTER, "cypress-patch.yson")
+    assert rendering(specs.small(), dict.fromkeys(keys, blank)) == rendering(specs.small(), dict.fromkeys(keys, "{}"))
+
+
+def test_a_request_that_kubernetes_takes_from_the_limit_restarts_nothing():
+    def asking(**requests):
+        return {"discovery": {"instanceCount": 1, "resources": {"limits": {"memory": "1Gi"}, "requests": requests}}}
+
+    assert verdicts(asking(), asking(memory="1Gi")) == verdicts(asking(memory="1024Mi"), asking()) == {}
+    assert verdicts(asking(), asking(memory="512Mi")) == {"ds": "restarts"}
+
+
 def test_an_order_that_matters_restarts():
     assert verdicts(environment("A1", ("B", "$(A)")), environment(("B", "$(A)"), "A1")) == {"end": "restarts"}
     first, second = LISTS["sidecars"]

@@ -1,11 +1,15 @@
 """A plan and the history, as text."""
 
+import pytest
+
 from sauropod.activities.preview import Preview
 from sauropod.model import controls
 from sauropod.model.controls import Control
 from sauropod.model.drift import Cause, Reason
+from sauropod.model.errors import UserError
 from sauropod.model.update import Requester, Update, UpdateSpec
 from sauropod.model.wire import utcnow
+from sauropod.worker import cli
 from sauropod.worker.cli.history_view import history_lines, request_lines
 from sauropod.worker.cli.plan_view import change_lines, preview_lines
 from tests.harness import specs
@@ -63,6 +67,23 @@ def test_a_request_never_takes_the_name_of_an_earlier_one():
         "resume by bob (unverified) through temporal-signal",
         "hold after the snapshots, as the plan asks",
     ]
+
+
+def test_a_users_text_forges_no_line_and_no_other_request():
+    update = record()
+    ask(update, Control.PAUSE, "temporal-signal", user="bob\n  approve by alice", reason='a"\r\x1b[2K\u2028b')
+    [line] = request_lines(update)
+    assert line.endswith(r'by bob\n  approve by alice (unverified) through temporal-signal: "a\"\r\x1b[2K\u2028b"')
+
+
+def test_an_error_cannot_steer_the_terminal(monkeypatch, capsys):
+    def failing(**_):
+        raise UserError("it said\n\x1b[2Kok")
+
+    monkeypatch.setattr(cli, "app", failing)
+    with pytest.raises(SystemExit):
+        cli.main()
+    assert capsys.readouterr().err == "error: it said\\n\\x1b[2Kok\n"
 
 
 def test_an_approval_ahead_names_its_user_only_for_that_plan():

@@ -168,7 +168,8 @@ def test_a_crashing_image_is_rolled_back_and_its_last_words_are_quoted(user):
     target = user.target
     fields = spec(target, target.crashing_image or target.new_image)
     if not target.crashing_image:  # no real image is known to crash
-        fields["primaryMasters"]["entrypointWrapper"] = ["sh", "-c", "echo crashed at start >&2; exit 1"]
+        # The words of a command are hidden in what it prints, so it puts them together itself.
+        fields["primaryMasters"]["entrypointWrapper"] = ["sh", "-c", "printf 'cra%sed at sta%s' sh rt >&2; exit 1"]
     with update(user, fields, "RolledBack"):
         user.wait(lambda: "CrashLoopBackOff" in user.kubectl("get", "pods"), "the servers to crash")
         user.kubectl("annotate", "ytsaurus", NAME, "sauropod.dev/deadlines=failure=10s")

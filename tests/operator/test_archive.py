@@ -7,6 +7,7 @@ from sauropod.activities.kube import Kube
 from sauropod.model.progress import ClusterRef
 from sauropod.model.update import Update
 from sauropod.model.wire import utcnow
+from tests.activities.memory import MemoryKube
 from tests.harness import specs
 from tests.model.situations import choice, edit
 
@@ -27,3 +28,12 @@ async def test_a_year_of_what_changed_something_is_kept(sandbox, cluster, monkey
             await archive.keep(kube, resource, [ended(1, 400), ended(2, 364), ended(3, 2, changed=False), ended(4, 1)])
         kept = await archive.history(kube, ClusterRef(namespace=cluster.namespace, name="yt"))
     assert [each.name for each in kept] == ["yt-2", "yt-4"] and kept[0].plan.stored() == plan.stored()
+
+
+async def test_a_copy_outlasts_the_resource():
+    resource = {"metadata": {"name": "yt", "namespace": "data", "uid": "1"}}
+    update, kube = Update.opening(resource, 1, choice(*edit("ds")).plan), MemoryKube()
+    update.metadata |= {"uid": "2", "creationTimestamp": utcnow().isoformat()}
+    update.journal.frozen_at = utcnow()
+    await archive.keep(kube, resource, [update])
+    assert [each["metadata"].get("ownerReferences") for each in kube.objects.values()] == [None]

@@ -4,6 +4,7 @@
 {{- $ours := printf "job=%q, namespace=%q" (include "sauropod.name" .) .Release.Namespace }}
 {{- /* Every worker reports every cluster. */}}
 {{- $each := "max by (cluster_namespace, cluster)" }}
+{{- $byLevel := "max by (cluster_namespace, cluster, level)" }}
 {{- $cluster := "{{ $labels.cluster_namespace }}/{{ $labels.cluster }}" }}
 {{- $status := "Run: sauropod status {{ $labels.cluster }} -n {{ $labels.cluster_namespace }}" -}}
 apiVersion: monitoring.coreos.com/v1
@@ -26,19 +27,42 @@ spec:
           annotations:
             summary: "The update of {{ $cluster }} has stalled."
             description: "{{ $status }}"
+        {{- /* This rule and the next give servers time to start once their shutdown is lifted. */}}
         - alert: SauropodQuorumLost
-          expr: {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="QuorumLost"})
+          expr: >-
+            {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="QuorumLost"})
+            unless {{ $each }} (
+            {{ $byLevel }} (max_over_time(sauropod_cluster_shutdown{ {{- $ours }}, level="Everything"}[{{ $alerts.startFor }}]))
+            unless {{ $byLevel }} (sauropod_cluster_shutdown{ {{- $ours }}}))
           for: {{ $alerts.downFor }}
           labels: {severity: critical}
           annotations:
             summary: "The masters of {{ $cluster }} have no quorum, so users cannot read or write."
             description: "{{ $status }}"
         - alert: SauropodServersDown
-          expr: {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="ServersDown"})
+          expr: >-
+            {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause="ServersDown"})
+            unless {{ $each }} (
+            {{ $byLevel }} (max_over_time(sauropod_cluster_shutdown{ {{- $ours }}, level=~"Everything|ExceptMasters|Tablets"}[{{ $alerts.startFor }}]))
+            unless {{ $byLevel }} (sauropod_cluster_shutdown{ {{- $ours }}}))
           for: {{ $alerts.downFor }}
           labels: {severity: critical}
           annotations:
             summary: "{{ $cluster }} has lost all its HTTP proxies, data nodes or tablet nodes."
+            description: "{{ $status }}"
+        - alert: SauropodOutageLingers
+          expr: {{ $each }} (sauropod_update_cluster_down{ {{- $ours }}}) == 1
+          for: {{ $alerts.outageFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "An update has long kept users of {{ $cluster }} from reading or writing. It may be paused."
+            description: "{{ $status }}"
+        - alert: SauropodWritesDisabled
+          expr: {{ $each }} (sauropod_cluster_unavailable{ {{- $ours }}, cause=~"SafeMode|ReadOnly"})
+          for: {{ $alerts.outageFor }}
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $cluster }} is in safe mode or read-only, and no update is the cause."
             description: "{{ $status }}"
         - alert: SauropodUpdateRolledBack
           expr: {{ $each }} (sauropod_update_failed{ {{- $ours }}, outcome="RolledBack"})

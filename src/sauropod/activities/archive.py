@@ -1,6 +1,7 @@
 """A year of a cluster's history: copies of the records that the history limit deletes.
 
 Each copy is a ControllerRevision, whose data the API server lets nobody edit. No pass over a cluster lists them.
+They have no owner, so like the volume claims they outlast the resource.
 """
 
 from collections.abc import Iterable
@@ -9,7 +10,6 @@ from datetime import datetime, timedelta
 from sauropod.activities import records
 from sauropod.activities.context import concurrently
 from sauropod.activities.kube import Kube, KubeError
-from sauropod.activities.objects import owner_reference
 from sauropod.model import marks
 from sauropod.model.manifests import name_of
 from sauropod.model.progress import ClusterRef
@@ -56,7 +56,6 @@ def _copy(resource: Manifest, update: Update) -> Manifest:
         "namespace": update.namespace,
         "labels": {marks.HISTORY_OF: name_of(resource)},
         "annotations": {marks.FINISHED_AT: (update.status.finished_at or utcnow()).isoformat()},
-        "ownerReferences": [owner_reference(resource)],
     }
     data = update.stored() | {"metadata": {key: update.metadata[key] for key in _IDENTITY}}
     return {"apiVersion": "apps/v1", "kind": _KIND, "metadata": metadata, "revision": 0, "data": data}

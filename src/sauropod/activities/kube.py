@@ -50,6 +50,8 @@ _LOG_BYTES = 1 << 20
 _CONNECTIONS = 50
 """Each costs a third of a megabyte in TLS buffers."""
 _WATCH_SECONDS = 300
+_QUOTA_OR_ROLE = re.compile(r' is forbidden: (exceeded quota: |failed quota: |User "[^"]*" cannot \w+ resource )')
+"""These refusals quote no free text, and preflight reads their words and amounts."""
 _NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError)
 
 
@@ -281,11 +283,16 @@ class Kube:
                     message = (await response.json()).get("message", "") if is_json else await response.text()
                     if response.status == 404 and not name and "." in version:
                         message = f"the CRD {plural}.{version.partition('/')[0]} is not installed"
-                    raise KubeError(what, response.status, without_text(message, free_text_in(body)))
+                    raise KubeError(what, response.status, refusal_for(message, body))
                 yield response
         except _NETWORK_ERRORS as error:
             reason = str(error) or "no reply in time"
             raise KubeError(what, 0, f"cannot reach Kubernetes at {self.api.configuration.host}: {reason}") from None
+
+
+def refusal_for(message: str, body: Manifest | None) -> str:
+    """The API server's message, without the free text of the object that it refuses."""
+    return without_text(message, free_text_in(body), parts=not _QUOTA_OR_ROLE.search(message))
 
 
 def current_namespace() -> str:

@@ -12,6 +12,7 @@ from sauropod.model.disclosure import free_text_in, without_text
 from sauropod.model.manifests import dig, label
 from sauropod.model.rendered import Manifest
 from sauropod.render import yson
+from sauropod.render.config.overrides import read_override
 
 _PODS_READ = 3
 """Of each component. Only one of them is quoted."""
@@ -72,14 +73,25 @@ def _states(pod: Manifest) -> Iterator[Manifest]:
 def quotable(log: str, overrides: Iterable[str]) -> str:
     """The last messages of a log on one line, without any text that the user gave as a value in an override."""
     given = {text for override in overrides for text in _texts(override)}
-    log = without_text(log, given | {yson.dumps(text).strip()[1:-1] for text in given})  # as it is, and as in YSON
+    log = without_text(log, given | {yson.dumps(text).strip('"') for text in given})  # as it is, and as in YSON
     lines = [line.strip() for line in log.splitlines() if not _DETAIL.match(line)]
     return ": ".join(lines[-_LINES_QUOTED:]).replace("(NYT::TErrorException) ", "")
 
 
 def _texts(override: str) -> Iterator[str]:
     with contextlib.suppress(yson.YsonError):
-        yield from (value for _, value in leaves(yson.loads(override)) if isinstance(value, str))
+        yield from _strings(read_override(override))
+
+
+def _strings(node: Any) -> Iterator[str]:
+    """Each string of a YSON tree that is a value, also in attributes."""
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, yson.Attributed):
+        yield from _strings([node.attributes, node.value])
+    elif isinstance(node, dict | list):
+        for item in node.values() if isinstance(node, dict) else node:
+            yield from _strings(item)
 
 
 def leaves(node: Any, path: str = "") -> Iterator[tuple[str, Any]]:

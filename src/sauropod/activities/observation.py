@@ -1,14 +1,14 @@
 """One look at everything that belongs to a cluster, straight from the API server."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sauropod.activities import copies
 from sauropod.activities.context import concurrently
 from sauropod.activities.kube import Kube
-from sauropod.activities.logs import add_last_words
-from sauropod.activities.revisions import Revisions
+from sauropod.activities.logs import add_last_words, have_words
+from sauropod.activities.revisions import RevisionLostError, Revisions
 from sauropod.model import marks
 from sauropod.model.blocker import has_condition, workload_blocker
 from sauropod.model.conditions import OLD_TOKEN_IN_USE
@@ -59,7 +59,9 @@ async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secr
     pods = await kube.list("Pod", namespace, selector) if needs_pods else []
     admin_name = secrets and dig(resource, "spec", "adminCredentials", "name")
     admin = await kube.get("Secret", namespace, admin_name, metadata_only=True) if admin_name else None
-    await add_last_words(kube, pods, (overrides or {}).values())
+    if have_words(pods):
+        running = await _running_overrides(Revisions(kube, resource), index, objects.values())
+        await add_last_words(kube, pods, running | {*(overrides or {}).values()})
     return Observation(resource, updates, index, objects, pods, overrides, secrets, copied, admin)
 
 
@@ -68,6 +70,15 @@ async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:
         return {}
     config_map = await kube.get("ConfigMap", resource["metadata"]["namespace"], name)
     return config_map and config_map.get("data", {})
+
+
+async def _running_overrides(store: Revisions, index: RevisionIndex, objects: Iterable[Manifest]) -> set[str]:
+    """Those of the applied revisions. If one of them is lost, any value in a live config may be an override's."""
+    try:
+        revisions = await concurrently(map(store.load, index.applied.values()))
+    except RevisionLostError:
+        return {text for each in objects if each["kind"] == "ConfigMap" for text in each.get("data", {}).values()}
+    return {text for revision in revisions for text in revision.inputs.get("overrides", {}).values()}
 
 
 def _is_unfinished(manifest: Manifest) -> bool:

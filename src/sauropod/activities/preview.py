@@ -6,11 +6,11 @@ from dataclasses import replace
 from pydantic import Field
 
 from sauropod.activities import records
-from sauropod.activities.assessment import Assessment, NeedsAdoptionError, assess
+from sauropod.activities.assessment import Assessment, NeedsAdoptionError, admit, assess
 from sauropod.activities.context import Context
 from sauropod.activities.kube import KubeError
-from sauropod.activities.observation import observe
-from sauropod.activities.reconcile import ownership
+from sauropod.activities.observation import Observation, observe
+from sauropod.activities.reconcile import inheritance, ownership
 from sauropod.activities.reconcile.stages import outstanding
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.rendering import rendering_of
@@ -19,11 +19,12 @@ from sauropod.model.errors import UserError
 from sauropod.model.files import Resource
 from sauropod.model.manifests import annotation, dig, identity
 from sauropod.model.plan import STATEFUL, Plan
+from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Manifest
+from sauropod.model.status import State
 from sauropod.model.update import GROUP, Update
-from sauropod.model.wire import Wire
+from sauropod.model.wire import Wire, utcnow
 from sauropod.model.wording import named
-from sauropod.render.warnings import warnings_for
 
 _LONG_THERE = {"creationTimestamp": "1970-01-01T00:00:00Z", "uid": "", "resourceVersion": ""}
 _UNCHECKED = "you may not list Secrets, so it could not be checked whether any is missing or has changed"
@@ -70,14 +71,13 @@ async def preview(context: Context, file: Resource) -> Preview:
     inputs, annotations = file.inputs, dig(file.manifest, "metadata", "annotations", default={})
     cluster = f"{inputs.namespace}/{inputs.name}"
     if (live := await context.kube.get("Ytsaurus", inputs.namespace, inputs.name)) is None:
-        creating = f"the cluster is created: {named(*rendering_of(inputs).revisions)}"
-        return Preview(
-            cluster=cluster, has_changes=True, without_restart=[creating], notes=[*map(str, warnings_for(inputs))]
-        )
+        return await _preview_of_new(context, file, cluster)
     present, dropped = dig(live, "metadata", "annotations", default={}), _once_applied(live) - annotations.keys()
     merged = {key: value for key, value in present.items() if key not in dropped} | annotations
     resource = live | {"spec": file.manifest["spec"], "metadata": live["metadata"] | {"annotations": merged}}
-    assessment = await assess_as(context, resource, None if file.missing_overrides else inputs.overrides)
+    observed = await _observe_as(context, resource, None if file.missing_overrides else inputs.overrides)
+    unchecked = await _judge_remains(context, observed)
+    assessment = await _assess(context, observed)
 
     choice, updates = assessment.choice, assessment.observed.updates
     result = (
@@ -90,7 +90,7 @@ async def preview(context: Context, file: Resource) -> Preview:
     result.blocked = refused | choice.queued
     result.refused = [*refused]
     result.pending = assessment.pending
-    result.notes = [*map(str, warnings_for(assessment.desired.inputs))]
+    result.notes = [*assessment.desired.warnings, *unchecked]
     lost = (key for key in present if key in dropped and key.startswith(f"{GROUP}/"))
     result.notes += [f"applying this file removes the annotation {key}" for key in lost]
     if not assessment.observed.has_secrets:
@@ -101,6 +101,43 @@ async def preview(context: Context, file: Resource) -> Preview:
         result.notes.append("spec.isManaged is false, so none of this happens until it is true")
     result.has_changes = bool(result.plan or result.without_restart or result.blocked)
     return result
+
+
+async def _preview_of_new(context: Context, file: Resource, cluster: str) -> Preview:
+    inputs, result = file.inputs, Preview(cluster=cluster, has_changes=True)
+    assigned = {"namespace": inputs.namespace, "uid": "", "generation": 1, "creationTimestamp": utcnow().isoformat()}
+    resource = {"spec": file.manifest["spec"], "metadata": file.manifest["metadata"] | assigned}
+    desired = rendering_of(inputs)
+    try:
+        observed = await _observe_as(context, resource, None if file.missing_overrides else inputs.overrides)
+        desired, _ = admit(resource, observed.overrides, context.options.cluster_domain)
+        result.notes = await _judge_remains(context, observed)
+        if not observed.revisions.known:  # an earlier cluster's revisions may be about to be discarded
+            await _assess(context, observed)
+    except SpecError as error:
+        result.blocked = dict.fromkeys(desired.revisions, "; ".join(map(str, error.problems)))
+    except KubeError as error:
+        result.notes = [_not_checked(error)]
+    result.refused, result.notes = [*result.blocked], [*desired.warnings, *result.notes]
+    result.without_restart = [] if result.blocked else [f"the cluster is created: {named(*desired.revisions)}"]
+    return result
+
+
+async def _judge_remains(context: Context, observed: Observation) -> list[str]:
+    """Raises SpecError if a new resource may not start on what an earlier one has left. Gives what it cannot check."""
+    try:
+        if dig(observed.resource, "status", "state", default=State.CREATED) == State.CREATED:
+            await inheritance.settle(context, context.kube, observed)  # it only reads, and its chore is not run
+    except KubeError as error:
+        return [_not_checked(error)]
+    return []
+
+
+def _not_checked(error: KubeError) -> str:
+    """Raises the error again unless it is for want of a permission."""
+    if error.status != 403:
+        raise error
+    return f"what the namespace already holds, such as kept volume claims, could not be checked: {error}"
 
 
 def _foreseen_refusals(assessment: Assessment) -> dict[str, str]:
@@ -121,6 +158,10 @@ def _once_applied(resource: Manifest) -> set[str]:
 
 async def assess_as(context: Context, resource: Manifest, overrides: dict[str, str] | None = None) -> Assessment:
     """Judges the live objects against this resource, and against these overrides if they are given."""
+    return await _assess(context, await _observe_as(context, resource, overrides))
+
+
+async def _observe_as(context: Context, resource: Manifest, overrides: dict[str, str] | None) -> Observation:
     namespace, name = resource["metadata"]["namespace"], resource["metadata"]["name"]
     updates = await records.list_updates(context.kube, namespace, name)
     try:
@@ -129,8 +170,13 @@ async def assess_as(context: Context, resource: Manifest, overrides: dict[str, s
         if error.status != 403:
             raise
         observed = await observe(context.kube, resource, updates, secrets=False)
+    return observed if overrides is None else replace(observed, overrides=overrides)
+
+
+async def _assess(context: Context, observed: Observation) -> Assessment:
+    namespace, name = observed.resource["metadata"]["namespace"], observed.resource["metadata"]["name"]
     try:
-        assessment = await assess(context, observed if overrides is None else replace(observed, overrides=overrides))
+        assessment = await assess(context, observed)
     except NeedsAdoptionError:
         raise UserError(f"{namespace}/{name} is not Sauropod's; see: sauropod adopt {name} -n {namespace}") from None
     if not observed.has_secrets:  # they are taken to be in place, and older than every Job

@@ -16,7 +16,8 @@ ABSENT: Any = object()
 """Stands for a setting that a config file lacks, since None is a value there."""
 
 _DERIVED = {"ytsaurus.tech/config-hash", marks.CONFIGS}
-_BY_NAME = {"containers", "initContainers", "volumes", "env", "ports", "volumeClaimTemplates"}
+_CONTAINERS = {"containers", "initContainers"}
+_BY_NAME = {*_CONTAINERS, "volumes", "env", "ports", "volumeClaimTemplates"}
 _SETS = {"volumeMounts", "imagePullSecrets", "accessModes", "add", "drop", "items", "ports"}
 _SETS_IN_CONFIGS = {"include_categories", "exclude_categories", "pool_trees"}
 
@@ -25,6 +26,8 @@ def compare_objects(path: Path, old: Any, new: Any) -> Iterator[Difference]:
     """Takes parts of objects as `intent` gives them. A list's order counts only where it changes what runs."""
     key = path[-1] if path else ""
     if old == new or key in _DERIVED:
+        return
+    if key == "resources" and _CONTAINERS.intersection(path[-3:-2]) and _in_effect(old) == _in_effect(new):
         return
     if is_placement(path):
         if _unordered(old) != _unordered(new):
@@ -40,6 +43,12 @@ def compare_objects(path: Path, old: Any, new: Any) -> Iterator[Difference]:
             yield (*path, "name"), list(was), list(now)
     elif key not in _SETS or _unordered(old) != _unordered(new):
         yield path, old, new
+
+
+def _in_effect(resources: dict[str, Any] | None) -> dict[str, Any]:
+    """Kubernetes gives a container each request that it lacks from its limit."""
+    limits, requests = (dig(resources, key, default={}) for key in ("limits", "requests"))
+    return (resources or {}) | {"limits": limits, "requests": limits | requests}
 
 
 def _order_matters(key: str, items: dict[str, Any]) -> bool:

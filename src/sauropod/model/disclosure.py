@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 Path = tuple[str, ...]
+_Span = tuple[int, int]
 
 HIDDEN = "<hidden>"
 PLACEMENT = ("affinity", "nodeSelector", "tolerations", "topologySpreadConstraints")
@@ -28,7 +30,19 @@ _OPEN_SETTINGS = frozenset({"instance_tags", "process_tags"})
 _FREE_FIELDS = frozenset({"value", "args", "command", "annotations", "volumeAttributes", "stringData"})
 _OUR_PATH = re.compile(r"/(usr/bin|bin|config)/[\w.-]+")
 """A program or config file, without which a message about it would say little."""
+_OUR_CONTAINERS = ("prepare-locations", "postprocess-config")
+"""Their commands hold only our own scripts, and the paths of locations and configs."""
 _SHORTEST_SECRET = 4
+_WORDS = (re.compile(r"[^\W_]+"), re.compile(r"""[^\s"'`=:@,;/\\()<>\[\]{}]+"""))
+"""Two ways to cut a text into words: at every sign, and only at those that usually delimit a value."""
+_LONG_OPTION = re.compile(r"(?<!\S)--[a-z][a-z-]*(?![^\s=])")
+_JOINED_VALUE = re.compile(r"(?<!\S)-[A-Za-z](\S+)")
+_ERROR_WORDS = re.compile(
+    r"an?|at|be|for|from|in|is|must|not?|of|on|the|to|while|with|true|false|cannot|error|exit|code|failed|invalid"
+    r"|config|directory|file|found|loading|missing|parameter|parsing|reading|required|server|unknown|value",
+    re.I,
+)
+"""The words that errors are made of. One of them is no secret merely because a longer text has it too."""
 
 
 def shown_in_object(path: Path, value: Any) -> Any:
@@ -71,8 +85,9 @@ def shown_in_config(path: Path, value: Any, overrides: Iterable[str] | None) -> 
 def free_text_in(node: Any, *, is_free: bool = False) -> Iterator[str]:
     """The environment values, arguments and annotations of Kubernetes objects. With `is_free`, every text."""
     if isinstance(node, dict):
-        for key, item in node.items():
-            yield from free_text_in(item, is_free=is_free or key in _FREE_FIELDS)
+        ours = ("command", "args") if node.get("name") in _OUR_CONTAINERS and not is_free else ()
+        for key in (key for key in node if key not in ours):
+            yield from free_text_in(node[key], is_free=is_free or key in _FREE_FIELDS)
     elif isinstance(node, list):
         for item in node:
             yield from free_text_in(item, is_free=is_free)
@@ -80,10 +95,43 @@ def free_text_in(node: Any, *, is_free: bool = False) -> Iterator[str]:
         yield node
 
 
-def without_text(message: str, texts: Iterable[str]) -> str:
-    """Another program's message, with `HIDDEN` wherever it quotes one of the texts, as it is or escaped."""
+def without_text(message: str, texts: Iterable[str], *, parts: bool = True) -> str:
+    """Another program's message, with `HIDDEN` wherever it quotes one of the texts or a part of one, even escaped."""
     long_enough = {text for text in texts if len(text) >= _SHORTEST_SECRET} - {"true", "false"}
-    spellings = {each for text in long_enough for each in (text, json.dumps(text, ensure_ascii=False)[1:-1])}
-    for text in sorted((each for each in spellings if each in message), key=len, reverse=True):
-        message = re.sub(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", HIDDEN, message)
-    return message
+    spellings = {each for text in long_enough for each in _spellings(text)}
+    spans = {*_whole_quotes(message, spellings), *(_partial_quotes(message, spellings) if parts else ())}
+    kept: list[str] = []
+    position = 0
+    for start, end in sorted(spans):
+        if start > position or not kept:
+            kept.append(message[position:start])
+        position = max(position, end)
+    return HIDDEN.join([*kept, message[position:]])
+
+
+def _spellings(text: str) -> tuple[str, ...]:
+    return text, json.dumps(text, ensure_ascii=False)[1:-1], unquote(text)
+
+
+def _whole_quotes(message: str, texts: set[str]) -> Iterator[_Span]:
+    for text in (each for each in texts if each in message):
+        yield from (found.span() for found in re.finditer(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", message))
+
+
+def _partial_quotes(message: str, texts: set[str]) -> Iterator[_Span]:
+    """Each word, or run of up to three, that a text has too. Runs cover words that are too short to count alone."""
+    given = _LONG_OPTION.sub("", "\n".join(texts))
+    given = "\n".join([given, *_JOINED_VALUE.findall(given)])
+    for pattern in _WORDS:
+        shared = set(pattern.findall(given)).intersection(pattern.findall(message))
+        parts = {given[start:end] for start, end in _runs(given, pattern, shared)}
+        parts = {part for part in parts if not all(map(_ERROR_WORDS.fullmatch, pattern.findall(part)))}
+        yield from ((start, end) for start, end in _runs(message, pattern, shared) if message[start:end] in parts)
+
+
+def _runs(text: str, pattern: re.Pattern[str], words: set[str]) -> Iterator[_Span]:
+    """Each stretch of one, two or three of these words that is long enough to be a secret."""
+    starts: list[int] = []
+    for word in pattern.finditer(text) if words else ():
+        starts = [*starts[-2:], word.start()] if word[0] in words else []
+        yield from ((start, word.end()) for start in starts if word.end() - start >= _SHORTEST_SECRET)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -116,7 +116,7 @@ def detect(
     edits = list(tampering(applied.workload, live_workload))
     pending: list[Reason] = []
     if applied.name != desired.name:
-        reasons = differences(applied.objects, desired.objects, parse, _overrides_of(applied, desired))
+        reasons = differences(applied.objects, desired.objects, parse, _overrides_of(parse, applied, desired))
         before = rerender() if reasons else applied.objects
         edited = reasons if before == applied.objects else differences(before, desired.objects, parse)
         places = {edit.path for edit in edited if edit.cause is not Cause.LAYOUT}
@@ -241,5 +241,20 @@ def _with_ancestors(path: str) -> list[str]:
     return [path[: match.start()] for match in re.finditer("/|$", path)]
 
 
-def _overrides_of(*revisions: Revision) -> set[str]:
-    return {text for revision in revisions for text in revision.inputs.get("overrides", {}).values()}
+def _overrides_of(parse: ConfigParser, *revisions: Revision) -> set[str]:
+    """Their texts, and the parsed keys of those in which an escape may disguise one."""
+    texts = {text for revision in revisions for text in revision.inputs.get("overrides", {}).values()}
+    return texts | _parsed_keys(parse, frozenset(text for text in texts if "\\" in text))
+
+
+@lru_cache(maxsize=4)
+def _parsed_keys(parse: ConfigParser, overrides: frozenset[str]) -> frozenset[str]:
+    return frozenset(key for text in overrides for key in _keys_in(parse("override.yson", text)))
+
+
+def _keys_in(tree: Any) -> Iterator[str]:
+    if isinstance(tree, dict):
+        yield from tree
+    if isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from _keys_in(item)

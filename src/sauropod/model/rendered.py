@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from sauropod.model.spec import YtsaurusSpec
 
@@ -25,6 +25,11 @@ class Inputs(BaseModel):
     cluster_domain: str = "cluster.local"
     overrides: dict[str, str] = {}
     """The data of the ConfigMap that `spec.configOverrides` names."""
+
+    @field_validator("overrides")
+    @classmethod
+    def _blank_is_empty(cls, overrides: dict[str, str]) -> dict[str, str]:
+        return {key: text if text.strip() else "{}" for key, text in overrides.items()}
 
 
 class TaskName(StrEnum):

@@ -9,6 +9,8 @@ _PATH = re.compile(rf"(?:<.*>)?(?:/|#[0-9a-f-]+)(?:/@?{_KEY}&?|/[@*])*")
 _STEP = re.compile(r"/((?:\\.|[^\\/])*)", re.DOTALL)
 _ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|(.))")
 
+MAX_LENGTH = 1024
+"""Our own limit on a path that a user gives."""
 RULE = r"begin with //, leave no step empty, and in a name put a backslash before each of \ / @ & * [ {"
 
 
@@ -42,3 +44,8 @@ def is_path(path: str) -> bool:
 def is_node_path(path: str) -> bool:
     """Whether it names a node below the root, with no attribute, wildcard or range."""
     return bool(_NODE_PATH.fullmatch(path))
+
+
+def is_relative(path: str) -> bool:
+    """Whether it is empty or whole steps, so that it may follow any well-formed path."""
+    return path[:1] in ("", "/") and is_path(f"/{path}")

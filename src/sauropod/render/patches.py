@@ -139,9 +139,10 @@ def _override(inputs: Inputs, key: str) -> PatchSet:
 
 def _operations(path: str, given: Any) -> list[Operation]:
     """The user's operations, checked, and with their fields in the order in which they are written."""
+    _check_length(path)
     if not isinstance(given, list | None):
         raise ValueError(f"{path} needs a list of operations")
-    operations = []
+    operations, has_valid_base = [], ypath.is_path(path)
     for index, each in enumerate(given or ()):
         where = f"operation {index} of {path}"
         if not isinstance(each, dict) or each.get("op") not in _OPERATIONS:
@@ -151,8 +152,9 @@ def _operations(path: str, given: Any) -> list[Operation]:
         target, source, value = each.get("path", ""), each.get("from", ""), each.get("value")
         if not isinstance(target, str) or not isinstance(source, str):
             raise ValueError(f"{where} needs strings for path and from")
-        for whole in (path + target, source if source.startswith("//") else path + (source or target)):
-            if not ypath.is_path(whole):
+        for base, rest in dict.fromkeys([(path, target), ("" if source.startswith("//") else path, source or target)]):
+            _check_length(whole := base + rest)
+            if not (base and has_valid_base and ypath.is_relative(rest)) and not ypath.is_path(whole):
                 raise ValueError(f"in {where}, {whole!r} is not a valid path: {ypath.RULE}")
         operation: Operation = {"op": each["op"], "path": target}
         if source:
@@ -161,6 +163,12 @@ def _operations(path: str, given: Any) -> list[Operation]:
             operation["value"] = _with_sorted_keys(value)
         operations.append(operation)
     return operations
+
+
+def _check_length(path: str) -> None:
+    if len(path) > ypath.MAX_LENGTH:
+        size = f"{len(path):,} characters, past the limit of {ypath.MAX_LENGTH:,}"
+        raise ValueError(f"the path that begins with {path[:40]!r} has {size}")
 
 
 def _with_sorted_keys(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Looks for late writes in each cluster that has had an update: often at first, then more and more seldom."""
+"""Asks the clusters for what no watch reports: late writes after an update, and flags that keep users from writing."""
 
 import asyncio
 import time
@@ -7,17 +7,63 @@ from datetime import datetime
 
 import structlog
 
-from sauropod.activities import late_writes
+from sauropod.activities import flags, late_writes
 from sauropod.activities.context import FAILURES, Context, concurrently
+from sauropod.activities.reconcile import ownership
+from sauropod.model.admission import parse_spec
 from sauropod.model.manifests import dig
+from sauropod.model.problems import SpecError
+from sauropod.model.rendered import Inputs
+from sauropod.model.service import Cause
+from sauropod.model.status import is_initializing
 from sauropod.worker.watcher import Known
 
 log = structlog.get_logger()
 _SHORTEST_GAP, _LONGEST_GAP = 3, 600
 _AT_ONCE = 4
+_SWITCHES_GAP, _PROBE_SECONDS = 60, 3
+_SWITCHES = {Cause.READ_ONLY: "//sys/@hydra_read_only", Cause.SAFE_MODE: flags.SAFE_MODE.path}
 
 
 async def keep_watch(context: Context, clusters: Mapping[str, Known]) -> None:
+    await concurrently([_watch_late_writes(context, clusters), _watch_switches(context, clusters)])
+
+
+async def _watch_switches(context: Context, clusters: Mapping[str, Known]) -> None:
+    room = asyncio.Semaphore(_AT_ONCE)
+
+    async def look(known: Known) -> None:
+        async with room:
+            try:
+                await read_switches(context, known)
+            except (*FAILURES, SpecError) as error:
+                log.debug("flags not read", cluster=str(known.ref), error=str(error))
+            except Exception:
+                log.exception("flags not read", cluster=str(known.ref))
+
+    while True:
+        await asyncio.sleep(_SWITCHES_GAP)
+        await concurrently(map(look, list(clusters.values())))
+
+
+async def read_switches(context: Context, known: Known) -> None:
+    """Notes safe mode or read-only masters. If the cluster cannot be asked, its last answer stands."""
+    ref, is_changing = known.ref, known.locks and dig(known.last_update, "status", "journal", "frozenAt")
+    resource = await context.kube.get("Ytsaurus", ref.namespace, ref.name) if known.is_ours else None
+    if not resource or is_changing or is_initializing(resource) or not ownership.is_managed(resource):
+        known.switch = None
+        return
+    spec, domain = parse_spec(resource["spec"]), context.options.cluster_domain
+    yt = await context.connect(Inputs(name=ref.name, namespace=ref.namespace, spec=spec, cluster_domain=domain))
+    for cause, path in _SWITCHES.items():
+        if await yt.get(path, default=False, sync=False, timeout=_PROBE_SECONDS):
+            known.switch = cause
+            return
+    known.switch = None
+
+
+async def _watch_late_writes(context: Context, clusters: Mapping[str, Known]) -> None:
+    """Looks at each cluster that has had an update: often at first, then more and more seldom."""
     looked_at: dict[str, float] = {}
     room = asyncio.Semaphore(_AT_ONCE)
 

@@ -1,4 +1,4 @@
-"""Prometheus metrics, all read from what Kubernetes holds: every worker reports the same, also after a restart."""
+"""Prometheus metrics, read from Kubernetes and the clusters: every worker reports the same, also after a restart."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,8 @@ METRICS = {
     "cluster_state": (("state",), "1 for the cluster's present state."),
     "cluster_condition": (("type",), "Whether Ready, Reconciling, Stalled and ChangesPending are true."),
     "drifted_components": (("disposition",), "Components that differ from the spec: blocked or updating."),
-    "cluster_unavailable": (("cause",), "1 while users cannot read or write, by its pods and its update."),
+    "cluster_unavailable": (("cause",), "1 while users cannot read or write, by its pods, update and flags."),
+    "cluster_shutdown": (("level",), "1 while the spec asks for a shutdown."),
     "change_refused": ((), "Whether the spec is invalid, or asks for a change that cannot be made."),
     "update_failed": (("outcome",), "1 if the latest update is rolled back or refused, and that is still news."),
     "update_awaiting_approval": ((), "Whether a plan, or a correction, waits for approval."),
@@ -79,8 +80,10 @@ def _of_cluster(known: Known) -> Iterator[Sample]:
 
 def _of_trouble(known: Known, servers: Mapping[str, Server], update: Update | None) -> Iterator[Sample]:
     resource = known.resource or {}
-    if cause := judge(resource, known.expected, servers.values(), update).cause:
+    if cause := judge(resource, known.expected, servers.values(), update).cause or known.switch:
         yield "cluster_unavailable", (cause,), 1
+    if level := dig(resource, "spec", "clusterMaintenance", "shutdown"):
+        yield "cluster_shutdown", (level,), 1
     reasons = {
         each["reason"] for each in dig(resource, "status", "conditions", default=[]) if each["type"] in _REFUSING
     }

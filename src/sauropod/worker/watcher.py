@@ -14,7 +14,7 @@ from sauropod.model import marks, wakeup
 from sauropod.model.manifests import dig, label, name_of
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Manifest
-from sauropod.model.service import Server, expected_servers
+from sauropod.model.service import Cause, Server, expected_servers
 from sauropod.model.update import KIND as UPDATE
 from sauropod.model.wakeup import CONTROL_KINDS, Pending, Sighting
 
@@ -42,6 +42,8 @@ class Known:
     last_update: Manifest | None = None
     expected: dict[str, int] = field(default_factory=dict)
     """How many vital pods its spec asks for."""
+    switch: Cause | None = None
+    """Safe mode or read-only masters, as the cluster itself last told while no update was changing it."""
 
     @property
     def uids(self) -> list[str]:

@@ -15,6 +15,8 @@ from sauropod.model.problems import Problem, SpecError
 from sauropod.model.spec import ExecNodesSpec, InstanceSpec, MastersSpec, PodSpec, TCPProxiesSpec, YtsaurusSpec
 from sauropod.model.spec.base import json_name
 
+_MAX_LOG_NAME = 200
+"""A file's name has 255 bytes, and the program's name and the suffixes need the rest."""
 _LOCATION_TYPES = (
     "ChunkStore",
     "ChunkCache",
@@ -176,10 +178,26 @@ def _log_delivery(path: str, instance: InstanceSpec, spec: YtsaurusSpec) -> Iter
         yield Problem(f"{path}.structuredLoggers", "is required with timbertruck, which delivers these logs")
     if not locations_of(instance, "Logs"):
         yield Problem(f"{path}.locations", "needs a location of type Logs to deliver logs from")
+    for at, logger in enumerate(instance.structured_loggers):
+        if own is not None or logger.enable_delivery:
+            yield from _storable(f"{path}.structuredLoggers[{at}].name", logger.name or "", _MAX_LOG_NAME)
     for where, settings in ((path, own), ("spec", spec.timbertruck)):
-        if settings and settings.directory_path and not ypath.is_node_path(settings.directory_path):
-            message = f"{settings.directory_path!r} is not a Cypress directory's path: {ypath.RULE}"
-            yield Problem(f"{where}.timbertruck.directoryPath", message)
+        if settings and settings.directory_path:
+            yield from _delivery_directory(f"{where}.timbertruck.directoryPath", settings.directory_path)
+
+
+def _delivery_directory(path: str, directory: str) -> Iterator[Problem]:
+    if problems := [*_storable(path, directory, ypath.MAX_LENGTH)]:
+        yield from problems
+    elif not ypath.is_node_path(directory):
+        yield Problem(path, f"{directory!r} is not a Cypress directory's path: {ypath.RULE}")
+
+
+def _storable(path: str, name: str, limit: int) -> Iterator[Problem]:
+    if (size := len(name.encode(errors="replace"))) > limit:
+        yield Problem(path, f"takes {size:,} bytes, past the limit of {limit:,}")
+    elif "\0" in name:
+        yield Problem(path, "must not hold a NUL character")
 
 
 def _containers(path: str, texts: list[str]) -> Iterator[Problem]:

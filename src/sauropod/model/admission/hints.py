@@ -27,7 +27,7 @@ _RETIRED = {
     ("", "instanceGroup"): "it has been retired; move its fields up one level",
 }
 """What earlier upstream operators accepted, by the section that held it, or in any section."""
-_KUBERNETES_WORDS = {"replicas": "instanceCount", "env": "extraEnvVariables", "image": "coreImage"}
+_KUBERNETES_WORDS = {"replicas": "instanceCount", "env": "extraEnvVariables", "image": "coreImage", "name": "role"}
 _MOST_PLACES = 4
 
 _Place = tuple[str, ...]

@@ -12,6 +12,7 @@ import typer
 from sauropod.model.errors import UserError
 from sauropod.model.problems import SpecError
 from sauropod.worker.cli import controls, demo, handover, render, reports, sandbox, worker
+from sauropod.worker.cli.common import printable
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -65,5 +66,5 @@ def main() -> None:
 
 def _fail(*reasons: object) -> NoReturn:
     for reason in reasons:
-        print(f"error: {reason}", file=sys.stderr)
+        print(printable(f"error: {reason}"), file=sys.stderr)
     sys.exit(1)

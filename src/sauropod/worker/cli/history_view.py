@@ -11,6 +11,7 @@ from sauropod.model.progress import Progress
 from sauropod.model.update import Request, Update
 from sauropod.model.wire import utcnow
 from sauropod.model.wording import named
+from sauropod.worker.cli.common import printable
 
 UNKNOWN = "unknown"
 
@@ -46,14 +47,18 @@ def history_lines(updates: Sequence[Update]) -> Iterator[str]:
 
 def request_lines(update: Update) -> Iterator[str]:
     for request in update.status.requests:
-        reason = f': "{request.reason}"' if request.reason else ""
+        reason = f": {_quoted(request.reason)}" if request.reason else ""
         refused = "" if request.accepted else f", refused: {request.answer}"
-        yield f"  {request.at:%Y-%m-%dT%H:%M:%SZ} {_asked(request)}{reason}{refused}"
+        yield printable(f"  {request.at:%Y-%m-%dT%H:%M:%SZ} {_asked(request)}{reason}{refused}")
 
 
 def without_command(message: str) -> str:
     """For an old message, whose `kubectl` command names a pod that may be gone."""
     return re.sub(r"\. Run: kubectl (logs|describe) (?:(?!\. ).)*", "", message)
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
 
 def _asked(request: Request) -> str:

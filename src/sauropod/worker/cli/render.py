@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from sauropod.worker.cli import common
+
 
 def _domain(text: str) -> str:
     if not re.fullmatch(r"([A-Za-z0-9-]+\.)*[A-Za-z0-9-]+\.?", text):
@@ -41,5 +43,5 @@ def render(
             message = f"the ConfigMap {resource.missing_overrides} is not in the file, so the configs shown lack it"
             warnings.append(Problem("spec.configOverrides", message))
         for warning in warnings:
-            print(f"warning: {warning}", file=sys.stderr)
+            print(common.printable(f"warning: {warning}"), file=sys.stderr)
     typer.echo(to_yaml(manifests), nl=False)
