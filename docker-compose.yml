@@ -100,7 +100,7 @@ services:
 
   worker:
     build: .
-    image: sauropod:0.1.0
+    image: sauropod:0.2.0
     pull_policy: build
     restart: unless-stopped
     depends_on: *after-temporal

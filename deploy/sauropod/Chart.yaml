@@ -3,5 +3,5 @@ name: sauropod
 description: A Kubernetes operator for YTsaurus that runs each update as a durable Temporal workflow
 type: application
 kubeVersion: ">=1.27.0-0"
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

@@ -12,6 +12,10 @@ from tests.harness import specs
 from tests.operator.test_flows import FLOWS
 
 FOLDER = Path(__file__).with_name("recordings") / version("sauropod")
+EDITS = {flow: edit for flow, (edit, *_) in FLOWS.items()} | {
+    "ScaleIn": {"execNodes": [specs.exec_nodes(0)]},
+    "Shutdown": {"clusterMaintenance": {"shutdown": "Everything"}},
+}
 
 
 def save(name, cluster):
@@ -31,18 +35,18 @@ def revisions_of(cluster):
     return cluster.api.list("controllerrevisions", "sauropod.dev/component in (ms,tnd,sch)")
 
 
-@pytest.mark.parametrize("flow", FLOWS)
+@pytest.mark.parametrize("flow", EDITS)
 def test_a_flow(flow, cluster, worker):
     worker()
     cluster.create(
         specs.complete(), annotations={"sauropod.dev/approval": "manual", "sauropod.dev/trust-signals": "true"}
     )
-    cluster.edit(**FLOWS[flow][0])
+    cluster.edit(**EDITS[flow])
     cluster.wait_for_blocker("waits for approval")
     for control in ("pause", "resume"):
         cluster.signal(control)
     cluster.signal("approve", cluster.record()["spec"]["plan"]["id"], workflow_id=cluster.workflow_id)
-    cluster.wait_for_state("Running")
+    cluster.wait_for_state("Maintenance" if flow == "Shutdown" else "Running")
     save(flow, cluster)
 
 

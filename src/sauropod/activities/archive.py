@@ -1,4 +1,4 @@
-"""A year of a cluster's history: copies of the records that the history limit deletes.
+"""A year of a cluster's history: copies of its records, which the history limit deletes.
 
 Each copy is a ControllerRevision, whose data the API server lets nobody edit. No pass over a cluster lists them.
 They have no owner, so like the volume claims they outlast the resource.
@@ -27,11 +27,15 @@ async def keep(kube: Kube, resource: Manifest, updates: Iterable[Update]) -> Non
     if not (changing := [update for update in updates if update.journal.frozen_at]):
         return
     for update in changing:
+        copy = _copy(resource, update)
         try:
-            await kube.create(_copy(resource, update))
+            await kube.create(copy)
         except KubeError as error:
-            if error.status != 409:  # an earlier attempt has made it
+            if error.status != 409:
                 raise
+            if update.spec.retry:  # the one request that a record takes after its end
+                await kube.delete(copy)
+                await kube.create(copy)
     selector = f"{marks.HISTORY_OF}={name_of(resource)}"
     copies = await kube.list(_KIND, resource["metadata"]["namespace"], selector, metadata_only=True)
     await concurrently(kube.delete(each) for each in copies if _has_expired(each))

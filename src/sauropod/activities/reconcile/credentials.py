@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from sauropod.activities.context import concurrently
-from sauropod.activities.cypress.credentials import ADMINISTRATOR, Administrator, Credentials
+from sauropod.activities.cypress.credentials import ADMINISTRATOR, Administrator, Credentials, UnknownRobotError
 from sauropod.activities.reconcile.work import DONE, Site, Work, todo
 from sauropod.model import marks
 from sauropod.model.conditions import CREDENTIALS, OLD_TOKEN_IN_USE
@@ -39,8 +39,13 @@ async def _apply(site: Site) -> None:
 
     record = Credentials(await site.yt(), lambda token: site.context.connect(inputs, token=token))
     await record.load()
-    for name, token in tokens.items():
-        await record.apply_robot(name, token)
+    unknown = None
+    for name, token in [*tokens.items()]:
+        try:
+            await record.apply_robot(name, token)
+        except UnknownRobotError as error:
+            unknown = error
+            del tokens[name]
     await record.apply_administrator(administrator, cluster_is_new=is_initializing(site.resource))
     await record.save()
 
@@ -64,6 +69,10 @@ async def _apply(site: Site) -> None:
             "a replaced token stays valid until the pods that started with it have restarted: "
             f"{', '.join(sorted(holders)[:_PODS_NAMED])}{more}"
         )
+    if unknown:  # without a fingerprint, the stage runs again
+        text = "; ".join([*notes.values(), str(unknown)])
+        await site.edit_conditions(lambda conditions: conditions.set(CREDENTIALS, False, "RobotUnknown", text))
+        raise unknown
     reason = [*notes][-1] if notes else "Applied"
     message = "; ".join([*notes.values(), _fingerprint(site, pods, reason)])
     await site.edit_conditions(lambda conditions: conditions.set(CREDENTIALS, not notes, reason, message))

@@ -1,6 +1,5 @@
 """A resource takes over what an earlier one of its name has left: after a restore from a backup, or a deletion."""
 
-import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,7 +7,7 @@ from functools import cached_property, partial
 from sauropod.activities import record_copy, status_copy
 from sauropod.activities.assessment import PRIMARY_MASTERS, admit
 from sauropod.activities.context import Context, concurrently
-from sauropod.activities.kube import Kube, KubeError
+from sauropod.activities.kube import Kube
 from sauropod.activities.objects import controller_uid, owner_reference
 from sauropod.activities.observation import Observation
 from sauropod.activities.reconcile import kept_data
@@ -133,10 +132,6 @@ class _Estate:
         for update in self._updates:
             if update is not live and not update.locked:
                 await kube.patch(update.manifest(), bound | self._ownership(update.manifest()), strict=False)
-        selector = f"{marks.HISTORY_OF}={name_of(resource)}"
-        for archived in await kube.list(REVISION, resource["metadata"]["namespace"], selector, metadata_only=True):
-            with contextlib.suppress(KubeError):  # it is read whoever owns it
-                await kube.patch(archived, self._ownership(archived))
         if latest:
             reason = WAS_DELETED if latest.update.was_abandoned else go_back_because
             await record_copy.write(kube, resource, latest.update, is_open=latest.is_open)

@@ -1,7 +1,8 @@
 """Closes an update's record, which unlocks the cluster."""
 
-from sauropod.activities import archive, records
+from sauropod.activities import archive, copies, records
 from sauropod.activities.context import concurrently
+from sauropod.activities.kube import KubeError
 from sauropod.activities.objects import owner_reference
 from sauropod.activities.requests import approve_ahead
 from sauropod.activities.update import preflight
@@ -68,5 +69,10 @@ async def _prune(attempt: Attempt) -> None:
     going = [each for each in older if each.name not in index.held.values()]
     facts = records.known_images(each for each in going if each.spec.cluster_uid == update.spec.cluster_uid)
     await attempt.note(images=facts | update.journal.images)
-    await archive.keep(attempt.kube, attempt.resource, going)
+    try:
+        await archive.keep(attempt.kube, attempt.resource, [*going, attempt.update])
+    except KubeError as error:
+        if error.retryable:
+            raise
+        return await copies.report_refusal(attempt.kube, attempt.resource, error)
     await concurrently(attempt.kube.delete(each.manifest()) for each in going)

@@ -159,7 +159,8 @@ async def await_ready(
 
 async def _with_last_words(attempt: Attempt, pods: list[Manifest]) -> list[Manifest]:
     if logs.have_words(pods):
-        revisions = await concurrently(map(attempt.heading, attempt.plan.targets))
+        names = {name for each in attempt.plan.targets for name in (each.previous, each.revision)}
+        revisions = await concurrently(map(attempt.revisions.load, names | {*attempt.journal.replacements.values()}))
         overrides = {text for revision in revisions for text in inputs_of(revision).overrides.values()}
         await logs.add_last_words(attempt.kube, pods, overrides)
     return pods
