@@ -33,8 +33,9 @@ async def keep(kube: Kube, resource: Manifest, updates: Iterable[Update]) -> Non
         except KubeError as error:
             if error.status != 409:
                 raise
-            if update.spec.retry:  # the one request that a record takes after its end
-                await kube.delete(copy)
+            # A retry is the one request that a record takes after its end.
+            if update.spec.retry and (earlier := await kube.get(_KIND, update.namespace, name_of(copy))):
+                await kube.delete(earlier)
                 await kube.create(copy)
     selector = f"{marks.HISTORY_OF}={name_of(resource)}"
     copies = await kube.list(_KIND, resource["metadata"]["namespace"], selector, metadata_only=True)

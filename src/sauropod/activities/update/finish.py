@@ -74,5 +74,6 @@ async def _prune(attempt: Attempt) -> None:
     except KubeError as error:
         if error.retryable:
             raise
-        return await copies.report_refusal(attempt.kube, attempt.resource, error)
-    await concurrently(attempt.kube.delete(each.manifest()) for each in going)
+        await copies.report_refusal(attempt.kube, attempt.resource, error)
+    else:
+        await concurrently(attempt.kube.delete(each.manifest()) for each in going)
