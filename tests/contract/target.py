@@ -9,11 +9,9 @@ from dataclasses import dataclass
 
 from aiohttp.test_utils import TestServer
 
-from sauropod.activities.update.health import SAFE_MODE
-from sauropod.activities.update.masters import restore_flag
+from sauropod.activities import flags
 from sauropod.activities.yt import Yt, YtFailure
 from sauropod.model.rendered import TaskName
-from sauropod.model.update import SavedFlag
 from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.ytsaurus import Simulator
 from tests.activities.simulated import OPERATOR_TOKEN, Simulated
@@ -61,13 +59,13 @@ async def error_codes(request):
 
 
 @contextlib.asynccontextmanager
-async def switched_on(yt, path=SAFE_MODE):
-    saved = SavedFlag(value=await yt.get(path, default=None))
-    await yt.set(path, True)
+async def switched_on(yt, flag=flags.SAFE_MODE):
+    saved = await flag.read(yt)
+    await flag.turn_on(yt, saved)
     try:
         yield
     finally:
-        await insist(restore_flag, yt, path, saved)
+        await insist(flag.restore, yt, saved)
 
 
 class _Cluster(Simulated):

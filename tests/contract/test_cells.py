@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from sauropod.activities.update.cells import BUNDLE_CONTROLLER, list_cells
+from sauropod.activities.flags import BUNDLE_CONTROLLER
+from sauropod.activities.update.cells import list_cells
 from sauropod.activities.yt import NOT_FOUND
 from tests.contract.target import error_codes, eventually, insist, switched_on
 

@@ -1,7 +1,9 @@
 """Safe mode, read-only snapshots and leaders."""
 
 import contextlib
+from dataclasses import replace
 
+from sauropod.activities import flags
 from sauropod.activities.update.health import SAFE_MODE, scheduler_is_away
 from sauropod.activities.update.hydra import Peer
 from sauropod.activities.yt import READ_ONLY
@@ -43,7 +45,7 @@ async def primary_cell(yt):
 
 
 async def holds(yt, snapshot_id):
-    return all(peer.is_active and peer.has_snapshot(snapshot_id) for peer in await peers(yt))
+    return all(peer.is_active and peer.read_only_snapshot == snapshot_id for peer in await peers(yt))
 
 
 @contextlib.asynccontextmanager
@@ -83,7 +85,7 @@ async def test_removing_the_switch_turns_safe_mode_off(yt, scratch, new_user):
 
 async def test_the_attribute_that_upstream_sets_is_not_safe_mode(yt, scratch, new_user):
     user = await new_user()
-    async with switched_on(yt, "//sys/@enable_safe_mode"):
+    async with switched_on(yt, replace(flags.SAFE_MODE, attribute="enable_safe_mode")):
         await insist(user.set, f"{scratch}/@value", 1)
         assert not await yt.get(SAFE_MODE, default=None)
 

@@ -277,7 +277,7 @@ class Cluster:
         method, body = ("POST", None) if input is None else ("PUT", json.dumps(input))
         response = checked(self.sandbox.http.request(method, url, headers=headers, data=body, timeout=60))
         result = response.json() if response.content else {}
-        return next(iter(result.values())) if len(result) == 1 else result
+        return next(iter(result.values())) if isinstance(result, dict) and len(result) == 1 else result
 
     # Commands; each returns the completed process, and fails the test on a non-zero status unless `check=False`
 

@@ -60,6 +60,7 @@ def test_a_corrected_image_ends_the_wait_before_the_point_of_no_return(cluster, 
     assert "corrected" in cluster.record(0)["status"]["message"]
 
 
+@pytest.mark.long
 def test_a_corrected_image_replaces_a_stuck_target_past_the_point_of_no_return(cluster, running):
     running(deadlines="failure=2s")
     cluster.edit(coreImage=specs.NEW, tabletNodes=[{"instanceCount": 1, "image": specs.CRASHING}])

@@ -136,6 +136,7 @@ def test_preflight_stops_a_missing_image_a_downgrade_and_a_skipped_version(clust
     assert_untouched(cluster)
 
 
+@pytest.mark.long
 def test_a_plan_that_needs_a_scheduler_waits_for_an_administrators_safe_mode(cluster, running):
     running(specs.small(**specs.compute()))
     cluster.yt("set", True, path="//sys/@config/enable_safe_mode")

@@ -20,6 +20,7 @@ def break_pod(cluster, name):
     cluster.api.delete("pods", name)
 
 
+@pytest.mark.long
 def test_a_pod_that_was_down_before_does_not_keep_the_cluster_down(cluster, running):
     running(specs.small(dataNodes=[specs.data_nodes(4)]))
     cluster.yt("set", 2000, path="//sys/@config/chunk_manager/chunk_refresh_delay")

@@ -48,7 +48,7 @@ def test_a_record_deleted_by_force_is_restored_and_goes_back(cluster, running, w
     worker()
     cluster.wait_for_state("UpdateBlocked")
     cluster.assert_serves(specs.OLD, cells)
-    assert cluster.report()["disable_bundle_controller"] is False and not cluster.yt("exists", path=SAFE_MODE)
+    assert cluster.report()["disable_bundle_controller"] is False and not cluster.yt("get", path=SAFE_MODE)
     assert "its record was deleted" in cluster.record()["status"]["message"]
 
 

@@ -50,6 +50,7 @@ def test_orphaned_and_restored_objects_are_managed_again_with_no_restart(cluster
     assert "already" in cluster.command("adopt", "--yes").stdout
 
 
+@pytest.mark.long
 def test_an_update_goes_on_after_a_restore(cluster, running, worker):
     first = running(annotations=HOLD)
     hold_after_snapshots(cluster)

@@ -36,6 +36,7 @@ def wait_fails(cluster, timeout="60s"):
     return result.stderr
 
 
+@pytest.mark.long
 def test_a_crashing_image_and_then_a_refused_one(cluster, running, record):
     metrics = record(running(deadlines="failure=1h"))
     cluster.edit(coreImage=specs.CRASHING)
@@ -93,6 +94,7 @@ def test_a_lost_quorum_and_then_a_dead_worker(cluster, running, record):
     metrics.assert_firing("SauropodWorkersAbsent", after_minutes=3)
 
 
+@pytest.mark.long
 def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, worker, record):
     safeguards = {"sauropod.dev/approval": "manual", "sauropod.dev/hold-after-snapshots": "true"}
     first = running(annotations=safeguards)

@@ -134,7 +134,8 @@ def patch_config(site: Site, component: Component) -> Work:
     live = site.observed.live(wanted)
     if live and is_intact(wanted, live) and live.get("data") == wanted["data"]:
         return DONE
-    return todo("Reconfiguring", f"{identity(wanted)} is being written", partial(site.writer.upsert, wanted))
+    earlier = [wanted | {"data": live.get("data", {})}] if live else []  # every file in it is ours
+    return todo("Reconfiguring", f"{identity(wanted)} is being written", partial(site.writer.upsert, wanted, earlier))
 
 
 def patch(site: Site, component: Component) -> Work:
