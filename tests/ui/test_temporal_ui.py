@@ -121,7 +121,12 @@ def test_an_update_can_be_found_read_and_cancelled(sandbox, cluster, worker, pag
 
     click(page, '//*[@role="tab"][contains(., "User Metadata")]')
     see(page, f"Full update of {cluster.namespace}/yt", frame="Full%20update")
-    details = ("Step: Create master pods", "Waiting for: masters: pod ms-0", "CrashLoopBackOff", "Cancel would: go back")
+    details = (
+        "Step: Create master pods",
+        "Waiting for: masters: pod ms-0",
+        "CrashLoopBackOff",
+        "Cancel would: go back",
+    )
     see(page, *details, *(f"{title}: done in" for title in DONE), frame="Phase")
     if path := os.environ.get("SAUROPOD_SCREENSHOT"):
         photograph(page, path)
