@@ -104,7 +104,7 @@ async def test_asking_again_names_the_same_snapshot_and_a_later_update_gets_anot
     async with read_only(yt) as first:
         assert (await build_snapshots(yt))[primary] == first
         assert not any(peer.hydra["building_snapshot"] for peer in await peers(yt))
-    await eventually(lambda: peers(yt), lambda found: not any(peer.has_snapshot(first) for peer in found))
+    await eventually(lambda: peers(yt), lambda found: all(peer.read_only_snapshot != first for peer in found))
     async with read_only(yt) as second:
         assert second > first
 

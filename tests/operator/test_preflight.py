@@ -178,8 +178,9 @@ def test_what_kubernetes_would_refuse_stops_the_update_first(cluster, running):
         return [specs.data_nodes(resources={"requests": {"cpu": cpu}}, **fields)]
 
     running(specs.small(dataNodes=nodes("2")))
-    no_terms = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": []}}
-    cluster.edit(dataNodes=nodes("2", affinity={"nodeAffinity": no_terms}))
+    no_values = [{"matchExpressions": [{"key": "zone", "operator": "In"}]}]
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": no_values}}
+    cluster.edit(dataNodes=nodes("2", affinity={"nodeAffinity": required}))
     assert "nodeSelectorTerms" in refusal(cluster, 1)
 
     limits = [{"type": "Pod", "min": {"cpu": "1"}}]

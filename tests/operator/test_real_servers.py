@@ -54,13 +54,13 @@ def test_no_running_operation_fails_under_safe_mode_whichever_way_the_update_goe
 
 
 def test_an_offline_data_node_is_not_taken_for_drained(cluster, running):
-    running(specs.small(dataNodes=[specs.data_nodes(4)]))
+    running(specs.small(dataNodes=[specs.data_nodes(4, image=specs.RETAGGED)]))
     cluster.yt("set", 3000, path=REFRESH_DELAY)
-    cluster.configure(isolated_images=[specs.OLD])
+    cluster.configure(isolated_images=[specs.RETAGGED])
     cluster.api.delete("pods", "dnd-3")
     cluster.wait_for(lambda: events(cluster).count("pod dnd-3 started") == 2)
     cluster.configure(underreplicated_chunks=5)
-    cluster.edit(dataNodes=[specs.data_nodes(3)])
+    cluster.edit(dataNodes=[specs.data_nodes(3, image=specs.RETAGGED)])
     cluster.wait_for_blocker("dnd-3 is offline")
     cluster.wait_for_blocker("underreplicated_chunks")
     assert len(cluster.pods("data-node")) == 4
