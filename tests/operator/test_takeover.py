@@ -114,7 +114,7 @@ def adopt_update_and_release(cluster, worker):
     assert cluster.api.list("controllerrevisions", "sauropod.dev/component") == []
     assert "stay pending" in cluster.command("adopt", "--yes").stdout
     cluster.wait_for_condition("Ready")
-    assert "differ from what Sauropod renders" in cluster.condition("ChangesPending")["message"]
+    assert "differ from what the spec renders" in cluster.condition("ChangesPending")["message"]
     assert settled(cluster) == before and cluster.updates() == []
     assert "cypress_tokens/" + HASH not in json.dumps(cluster.objects("configmaps"))
 
