@@ -26,7 +26,8 @@ def settle(cluster, **fields):
 
 def create(cluster):
     """Without a label, so the worker must read the CRD and claim it."""
-    migrating = {"queryTrackers": {"instanceCount": 1, "image": "ghcr.io/ytsaurus/query-tracker:0.1.2"}}
+    tracker = {"instanceCount": 1, "image": "ghcr.io/ytsaurus/query-tracker:0.1.2"}
+    migrating = {"queryTrackers": tracker, **specs.compute()}
     spec = specs.small(ui=UI, httpProxies=proxies(3), rpcProxies=[{"instanceCount": 1}], **migrating)
     cluster.create(spec, labels={})
 

@@ -1,17 +1,24 @@
 """The conformance cases beside the checkout, made ready to run in the sandbox."""
 
 import re
+import string
 from pathlib import Path
 
 import yaml
 
 from sauropod.model.documents import read_documents
+from sauropod.sandbox.kubelet.nodes import NODES
 from sauropod.sandbox.kubelet.references import required_by
 
 CASES = Path(__file__).parents[3] / "shared/conformance/cases"
 NAMES = sorted(folder.name for folder in CASES.glob("*"))
 _NEEDS_OTHER_NODES = ("nodeSelector", "nodeAffinity", "runtimeClassName")
 _CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+
+
+def namespace_for(name, prefix="zq"):
+    """Three letters. With more, one group of the case `proxies` has host names too long for a kubelet."""
+    return prefix + string.ascii_lowercase[NAMES.index(name)]
 
 
 class Case:
@@ -37,6 +44,7 @@ class Case:
 
         `job_claims` adds the claims that Jobs log to. Upstream's Jobs wait for ever for one whose pod comes after them.
         """
+        self._label_nodes(api)
         given = [each for each in self._documents if each["kind"] in ("Secret", "ConfigMap")]
         for each in given:
             api.create(f"{each['kind'].lower()}s", each | {"metadata": {"name": each["metadata"]["name"]}})
@@ -51,6 +59,17 @@ class Case:
             data = dict.fromkeys(keys, "stand-in")
             body = {"secret": {"stringData": data}, "configmap": {"data": data}}.get(kind, {"spec": _CLAIM})
             api.create(f"{kind}s", {"metadata": {"name": name}, **body})
+
+    def _label_nodes(self, api):
+        """Each group that is pinned to named hosts gets a node, which passes for the first of them."""
+        groups = [
+            self.spec["primaryMasters"],
+            *self.spec.get("secondaryMasters", []),
+            self.spec.get("masterCaches", {}),
+        ]
+        for node, group in zip(NODES, (each for each in groups if "hostAddresses" in each), strict=False):
+            label = group.get("hostAddressLabel") or group["hostAddressesLabel"]
+            api.within(None).patch("nodes", node, {"metadata": {"labels": {label: group["hostAddresses"][0]}}})
 
 
 def _on_any_node(node):

@@ -140,10 +140,10 @@ def test_a_missing_permission(sandbox, cluster, tmp_path):
 
 @pytest.mark.long
 @pytest.mark.parametrize("options", [(), ("--server-side", "--force-conflicts")])
-def test_plan_drops_the_safeguard_that_the_file_drops(options, cluster, running):
+def test_plan_says_that_the_file_drops_a_safeguard_which_still_holds_this_change(options, cluster, running):
     running(annotations={"sauropod.dev/hold-after-snapshots": "true"})
     earlier = cluster.manifest(specs.small(), annotations={"sauropod.dev/approval": "manual"})
     cluster.kubectl("apply", *options, "-f", "-", input=json.dumps(earlier))
     shown = plan(cluster, specs.small(coreImage=specs.NEW)).stdout
-    assert "removes the annotation sauropod.dev/approval" in shown and "Wait for approval" not in shown
+    assert "removes the annotation sauropod.dev/approval" in shown and "Wait for approval" in shown
     assert "Hold for the snapshots" in shown

@@ -6,7 +6,6 @@ import json
 import pytest
 from temporalio.client import Client
 
-from sauropod.model.documents import read_documents
 from tests.harness import specs
 
 NOWHERE = {"disk": "quantum"}
@@ -102,8 +101,8 @@ def test_preflight_outlasts_a_lost_pod(cluster, running):
     running()
     cluster.set_delays(job=3)
     cluster.edit(discovery={"image": specs.PATCHED})
-    (pod,) = cluster.wait_for(lambda: cluster.api.list("pods", "sauropod.dev/preflight"))
-    cluster.api.delete("pods", pod["metadata"]["name"])
+    for pod in cluster.wait_for(lambda: cluster.api.list("pods", "sauropod.dev/preflight")):
+        cluster.api.delete("pods", pod["metadata"]["name"])
     cluster.wait_for_state("Running")
 
 
@@ -154,24 +153,3 @@ def test_a_long_history_starts_afresh(sandbox, cluster, running):
     described = cluster.temporal("workflow", "describe", "-w", cluster.update_workflow_id, "-o", "json").stdout
     info = json.loads(described)["workflowExecutionInfo"]
     assert info["execution"]["runId"] != first and int(info["historyLength"]) < 1000
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("case", ["multicell", "logging", "long-names", "overrides"])
-def test_a_conformance_case_is_created_and_updated(case, shared, cluster, worker):
-    worker()
-    for document in read_documents((shared / "conformance/cases" / case / "input.yaml").read_bytes()):
-        manifest = document.value
-        if manifest["kind"] == "Ytsaurus":
-            spec = manifest["spec"] | {"updatePlan": [{"class": "Everything"}], "coreImage": specs.OLD}
-        else:
-            cluster.api.create(
-                f"{manifest['kind'].lower()}s", manifest | {"metadata": {"name": manifest["metadata"]["name"]}}
-            )
-    cluster.create(spec)
-    cells = cluster.cells() if "tabletNodes" in spec else {"default": 0}
-    cluster.edit(coreImage=specs.NEW)
-    cluster.wait_for_state("Running")
-    report = cluster.report()
-    assert (report["violations"], report["obstacle"], report["tablet_cells"]) == ([], None, cells)
-    assert cluster.record()["status"]["outcome"] == "Succeeded" and specs.OLD not in cluster.images()

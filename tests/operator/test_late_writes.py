@@ -44,7 +44,7 @@ def test_late_flags_are_undone_and_an_administrators_are_not(cluster, running, w
 def test_a_late_maintenance_request_is_lifted_and_an_administrators_is_not(cluster, running):
     plan = [{"component": {"type": "TabletNode"}, "strategy": {"rollingUpdate": {}}}]
     running(specs.small(updatePlan=plan, tabletNodes=[{"instanceCount": 2}]))
-    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.PATCHED}])
+    cluster.edit(tabletNodes=[{"instanceCount": 2, "image": specs.RETAGGED}])
     cluster.wait_for_state("Running")
     node = {"component": "cluster_node", "address": cluster.yt("list", path="//sys/tablet_nodes")[0]}
     for comment in ("a bad disk", COMMENT):

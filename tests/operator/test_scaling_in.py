@@ -128,20 +128,34 @@ def test_the_gates_and_the_pods_outlast_a_resource_and_a_workload_that_are_made_
     assert cluster.pod_uids() == cluster.first_pods
 
 
-@pytest.mark.long
-def test_scaling_in_does_not_keep_out_the_update_that_brings_the_proxies_back(cluster, running):
-    running(specs.small(httpProxies=[{"instanceCount": 2}]))
+def crash_the_proxies(cluster):
+    def are_down():
+        sound = [pod for pod in cluster.pods("http-proxy") if pod["spec"]["containers"][0]["image"] != specs.CRASHING]
+        for pod in sound:
+            cluster.api.delete("pods", pod["metadata"]["name"])
+        return not sound and cluster.images("http-proxy") and cluster.report()["obstacle"] == "no HTTP proxy"
+
     broken = [{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": specs.CRASHING}]
-    cluster.edit(updatePlan=[])
-    cluster.wait_for_state("Running")
     cluster.api.patch("statefulsets", "hp", broken)
-    for pod in cluster.pods("http-proxy"):
-        cluster.api.delete("pods", pod["metadata"]["name"])
-    cluster.wait_for(lambda: not cluster.api.get("statefulsets", "hp")["status"].get("readyReplicas"))
-    cluster.edit(httpProxies=[{"instanceCount": 1, "image": specs.PATCHED}], updatePlan=[{"class": "Everything"}])
+    cluster.wait_for(are_down)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("is_draining", [False, True])
+def test_scaling_in_does_not_keep_out_the_update_that_brings_the_proxies_back(is_draining, cluster, running):
+    running(specs.small(updatePlan=[], **specs.compute(2)))
+    if is_draining:
+        cluster.configure(exec_jobs={"end-1": 600})
+        cluster.edit(execNodes=[specs.exec_nodes(1)])
+        cluster.wait_for_blocker("end-1 still runs 1 jobs")
+    crash_the_proxies(cluster)
+    cluster.configure(exec_jobs={})
+    cure = {"httpProxies": [{"instanceCount": 1, "image": specs.PATCHED}], "updatePlan": [{"class": "Everything"}]}
+    cluster.patch({"metadata": {"annotations": {"sauropod.dev/deadlines": "failure=5s"}}})  # for the way back
+    cluster.edit(execNodes=[specs.exec_nodes(1)], **cure)
     cluster.wait_for_state("Running")
     assert [cluster.record(n)["spec"]["plan"]["flow"] for n in (-2, -1)] == ["Stateless", "ScaleIn"]
-    assert len(cluster.pods("http-proxy")) == 1 and cluster.report()["violations"] == []
+    assert len(cluster.pods("exec-node")) == 1 and cluster.report()["violations"] == []
 
 
 @pytest.mark.long
@@ -160,11 +174,11 @@ def test_a_shutdown_goes_on_after_its_worker_is_lost_with_the_proxies_gone(clust
 @pytest.mark.long
 def test_an_installation_goes_on_as_one_after_scaling_in(cluster, worker):
     worker()
-    cluster.apply(specs.small(discovery={"instanceCount": 2, "image": specs.CRASHING}))
-    cluster.wait_for(lambda: len(cluster.pods("discovery")) == 2)
-    cluster.edit(discovery={"instanceCount": 1})
+    cluster.apply(specs.small(rpcProxies=[{"instanceCount": 2, "image": specs.CRASHING}]))
+    cluster.wait_for(lambda: len(cluster.pods("rpc-proxy")) == 2)
+    cluster.edit(rpcProxies=[{"instanceCount": 1, "image": specs.CRASHING}])
     assert outcome(cluster) == "Succeeded"
-    cluster.edit(discovery={"image": None})
+    cluster.edit(rpcProxies=[{"instanceCount": 1}])
     cluster.wait_for_state("Running")
     assert len(cluster.updates()) == 1
 

@@ -34,7 +34,7 @@ def test_an_idle_cluster_restarts_nothing(cluster, worker, released_worker):
     pods = cluster.pod_uids()
     released_worker.kill()
     worker()
-    cluster.wait_for(lambda: cluster.api.list("configmaps", "sauropod.dev/copy-of"), "the new worker's first pass")
+    cluster.wait_for(lambda: cluster.condition("CredentialsApplied") and cluster.condition("Ready"))
     cluster.stays(lambda: cluster.state == "Running" and not cluster.updates(), 5)
     assert cluster.pod_uids() == pods
 

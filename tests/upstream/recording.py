@@ -4,13 +4,14 @@ import base64
 import contextlib
 import hashlib
 import json
+import re
 import tempfile
 from pathlib import Path
 
 from sauropod.sandbox.ytsaurus.ypath import literal
 from tests.harness import Cluster
 from tests.harness.cluster import MANAGED
-from tests.harness.conformance import Case
+from tests.harness.conformance import Case, namespace_for
 from tests.harness.upstream import running_upstream
 from tests.harness.worker import Workers
 from tests.upstream.scripts import Scripts
@@ -25,7 +26,7 @@ def record(sandbox, operator, name):
     case, phases = Case(name), {}
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        namespace = stack.enter_context(sandbox.namespace())
+        namespace = stack.enter_context(sandbox.namespace(name=namespace_for(name, f"q{operator[0]}")))
         cluster = stack.enter_context(contextlib.closing(Cluster(sandbox, namespace, case.cluster_name)))
         stack.callback(cluster.api.delete, "services")  # at once, since the other operator needs the same node ports
         case.provide(cluster.api, job_claims=operator == "upstream")
@@ -76,7 +77,7 @@ def _tree(cluster):
 
 def _anonymous(cluster, phases):
     """Names in place of the namespace and of the hashes of what Secrets hold."""
-    text = json.dumps(phases).replace(cluster.namespace, "NAMESPACE")
+    text = re.sub(rf"\b{cluster.namespace}\b", "NAMESPACE", json.dumps(phases))
     for secret in cluster.api.list("secrets"):
         for key, value in secret.get("data", {}).items():
             digest = hashlib.sha256(base64.b64decode(value)).hexdigest()

@@ -84,7 +84,7 @@ class Server:
             return
         # Not the user's environment: its ETCD_*, TEMPORAL_* and proxy variables would reconfigure the servers.
         env = {"PATH": os.environ.get("PATH", ""), "HOME": str(self.folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"}
-        env |= {"GOGC": "400", "GOMEMLIMIT": "1200MiB"}  # some memory, for much less collecting
+        env |= {"GOGC": "400", "GOMEMLIMIT": "3GiB"}  # some memory, for much less collecting
         try:
             self._process = self.guard.spawn(self.command, self.log, env)
         except OSError as error:

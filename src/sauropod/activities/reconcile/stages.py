@@ -104,6 +104,9 @@ def _changes(site: Site) -> Iterator[Change[Work]]:
             op = Op.UPSERT if work.run else Op.EXISTS if work.blocker else Op.NOOP
             yield Change(f"{key}/{stage}", op, work, (component.type, f"{component.type}/{stage}"), after(*waits))
             previous = [f"{key}/{stage}"]
+    for key, revision in site.assessment.applied.items():
+        if key not in site.desired.components and (work := workloads.wake(site, revision)).run:
+            yield Change(f"{key}/scale", Op.UPSERT, work, (), after())
 
 
 def _key(name: str) -> str:

@@ -10,7 +10,8 @@ from sauropod.activities.records import lock_holder
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, diagnosed, workload_blocker, worst
 from sauropod.model.drift import Cause
-from sauropod.model.manifests import dig, identity, label, workload_of
+from sauropod.model.manifests import annotation, dig, identity, label, workload_of
+from sauropod.model.plan import DATA_NODE, FRONT_PROXIES
 from sauropod.model.rendered import Component
 from sauropod.model.revision import Revision
 
@@ -51,6 +52,16 @@ def scale(site: Site, component: Component) -> Work:
         return DONE
     grow = partial(site.writer.scale, live, component.replicas, **{marks.SHUT_DOWN_FROM: None})
     return todo("Scaling", f"{component.key} is being scaled to {component.replicas}", grow)
+
+
+def wake(site: Site, dropped: Revision) -> Work:
+    """Data nodes that left the spec during a shutdown still hold chunks, so they come back to be drained."""
+    live = site.observed.live(dropped.workload)
+    count = int(annotation(live, marks.SHUT_DOWN_FROM) or 0)
+    if live is None or not count or dropped.type != DATA_NODE or site.desired.components[FRONT_PROXIES].is_shut_down:
+        return DONE
+    grow = partial(site.writer.scale, live, count, **{marks.SHUT_DOWN_FROM: None})
+    return todo("Scaling", f"{dropped.component} is coming back to be drained", grow)
 
 
 def pods(site: Site, component: Component) -> Work:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from sauropod.activities.assessment import Assessment
+from sauropod.activities.context import FAILURES, failure_blocker
 from sauropod.activities.reconcile.stages import converge
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.update import health
@@ -100,7 +101,11 @@ def following(attempt: Attempt, probe: Probe, follow: Callable[[Attempt], Awaita
 
     async def probe_and_follow() -> Blocker | None:
         nonlocal looked_at, seen
-        blocker, now = await probe(), (changes.controls.count, changes.anything.count)
+        try:
+            blocker = await probe()
+        except FAILURES as error:
+            blocker = failure_blocker(error)
+        now = (changes.controls.count, changes.anything.count)
         if blocker and (now[0] != seen[0] or time.monotonic() - looked_at > _LOOK_AFTER[now == seen]):
             looked_at, seen = time.monotonic(), now
             await follow(attempt)

@@ -12,13 +12,13 @@ from sauropod.activities.reconcile.stages import converge
 from sauropod.activities.reconcile.work import Site
 from sauropod.activities.rendering import inputs_of
 from sauropod.activities.update import hydra, pods
-from sauropod.activities.update.attempt import Attempt, Patience
+from sauropod.activities.update.attempt import Attempt, Patience, Probe
 from sauropod.activities.update.gates import following
 from sauropod.activities.yt import YtFailure
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker, worst
-from sauropod.model.manifests import annotation, pod_names
-from sauropod.model.plan import DATA_NODE, EXEC_NODE, FRONT_PROXIES, MASTER, TABLET_NODE, Strategy, Target
+from sauropod.model.manifests import pod_names
+from sauropod.model.plan import EXEC_NODE, FRONT_PROXIES, MASTER, TABLET_NODE, Flow, Strategy, Target
 from sauropod.model.update import Outcome, Snapshot
 from sauropod.model.wire import utcnow
 
@@ -69,7 +69,6 @@ async def scale_in(attempt: Attempt) -> None:
 
 async def remove_groups(attempt: Attempt) -> None:
     for target in attempt.plan.having(Strategy.REMOVE):
-        await _wake(attempt, target)
         await _stop(attempt, [target])
         await pods.write(attempt, [target])
 
@@ -103,13 +102,16 @@ async def _stop(attempt: Attempt, targets: list[Target]) -> None:
     async def drained() -> Blocker | None:
         return worst(await concurrently(_drain(attempt, target) for target in draining))
 
-    await attempt.until(following(attempt, drained, _follow_spec) if attempt.plan.scales_in else drained)
+    async def until(probe: Probe) -> None:
+        await attempt.until(following(attempt, probe, _follow_spec) if attempt.plan.scales_in else probe)
+
+    await until(drained)
     for target in (each for each in targets if each.shuts_down):
         count = {marks.SHUT_DOWN_FROM: str(target.old_replicas)}
         await attempt.writer.scale(workloads[target.component], 0, **count)
     await pods.await_gone(attempt, workloads, keep={target.component: target.new_replicas for target in targets})
     for target in draining:
-        await attempt.until(partial(_lift if target.shuts_down else _forget, attempt, target))
+        await until(partial(_lift if target.shuts_down else _forget, attempt, target))
     await attempt.save(lambda update: deadlines.progressed(update, utcnow()))
 
 
@@ -119,6 +121,9 @@ async def _follow_spec(attempt: Attempt) -> None:
         wanted = assessment.desired.components
         if any(t.component in wanted and wanted[t.component].replicas > t.new_replicas for t in attempt.plan.targets):
             await attempt.turn_back(Outcome.CANCELLED, "the spec asks for the pods again", hold=False)
+        cure = assessment.choice.plan
+        if attempt.plan.flow is Flow.SCALE_IN and not assessment.situation.answers and cure and not cure.scales_in:
+            await attempt.turn_back(Outcome.CANCELLED, "the cluster is down, and an update may cure that", hold=False)
         await converge(Site(attempt.context, attempt.kube, assessment), act=True)
 
 
@@ -143,13 +148,6 @@ async def _leaving(attempt: Attempt, target: Target) -> Collection[str]:
 async def _is_scaled_down(attempt: Attempt, target: Target) -> bool:
     live = await attempt.writer.read(await pods.workload_for(attempt, target))
     return live is not None and live["spec"]["replicas"] <= target.new_replicas
-
-
-async def _wake(attempt: Attempt, target: Target) -> None:
-    """Data nodes that a shutdown has stopped still hold chunks, so they come back to be drained."""
-    workload = await pods.workload_for(attempt, target)
-    if target.type == DATA_NODE and annotation(await attempt.writer.read(workload), marks.SHUT_DOWN_FROM):
-        await attempt.writer.scale(workload, attempt.journal.replicas[target.component], **{marks.SHUT_DOWN_FROM: None})
 
 
 async def _drain(attempt: Attempt, target: Target) -> Blocker | None:
