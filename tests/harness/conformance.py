@@ -1,7 +1,6 @@
 """The conformance cases beside the checkout, made ready to run in the sandbox."""
 
 import re
-import string
 from pathlib import Path
 
 import yaml
@@ -12,13 +11,10 @@ from sauropod.sandbox.kubelet.references import required_by
 
 CASES = Path(__file__).parents[3] / "shared/conformance/cases"
 NAMES = sorted(folder.name for folder in CASES.glob("*"))
+DOMAIN = "k"
+"""The cluster's DNS domain. Under `cluster.local`, two cases have host names that no kubelet would start."""
 _NEEDS_OTHER_NODES = ("nodeSelector", "nodeAffinity", "runtimeClassName")
 _CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-
-
-def namespace_for(name, prefix="zq"):
-    """Three letters. With more, one group of the case `proxies` has host names too long for a kubelet."""
-    return prefix + string.ascii_lowercase[NAMES.index(name)]
 
 
 class Case:

@@ -73,9 +73,9 @@ class RunningSandbox:
         self.control("POST", "/temporal/wipe")
 
     @contextlib.contextmanager
-    def namespace(self, keep=False, name=None):
+    def namespace(self, keep=False):
         """A fresh namespace, deleted with all that it holds afterwards, unless it is to be kept."""
-        name = name or f"t{secrets.token_hex(4)[:7]}"  # short, as it is part of host names, which hold 64 characters
+        name = f"t{secrets.token_hex(4)[:7]}"  # short, as it is part of host names, which hold 64 characters
         self.api.create("namespaces", {"metadata": {"name": name}})
         api = self.api.within(name)
         wait_until(lambda: api.get("serviceaccounts", "default"))

@@ -15,9 +15,9 @@ def binary():
 
 
 @contextlib.contextmanager
-def running_upstream(sandbox, namespace):
+def running_upstream(sandbox, namespace, domain="cluster.local"):
     """It needs all of its own CRDs in the sandbox. Its webhooks are off, since they need certificates."""
-    env = {"ENABLE_WEBHOOKS": "false", "K8S_CLUSTER_DOMAIN": "cluster.local", "WATCH_NAMESPACE": namespace}
+    env = {"ENABLE_WEBHOOKS": "false", "K8S_CLUSTER_DOMAIN": domain, "WATCH_NAMESPACE": namespace}
     command = [str(binary()), "--metrics-bind-address=0", "--health-probe-bind-address=0"]
     log = sandbox.dir / f"upstream-{namespace}.log"
     with guard() as processes:

@@ -6,21 +6,16 @@ import pytest
 
 from tests.harness import Cluster, conformance, specs
 from tests.harness.waiting import TIMEOUT
-from tests.harness.worker import Workers
 
 LARGE_CLUSTER_SECONDS = 3 * TIMEOUT
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", conformance.NAMES)
-def test_a_conformance_case_runs_and_survives_a_full_update(sandbox, tmp_path, name):
+def test_a_conformance_case_runs_and_survives_a_full_update(sandbox, namespace, worker, name):
     case = conformance.Case(name)
-    with (
-        sandbox.namespace(name=conformance.namespace_for(name)) as namespace,
-        Workers(sandbox, namespace, tmp_path) as worker,
-        contextlib.closing(Cluster(sandbox, namespace, case.cluster_name)) as cluster,
-    ):
-        worker()
+    worker(SAUROPOD_CLUSTER_DOMAIN=conformance.DOMAIN)
+    with contextlib.closing(Cluster(sandbox, namespace, case.cluster_name)) as cluster:
         case.provide(cluster.api)
         cluster.apply(case.spec)
         cluster.wait_for_state("Running", LARGE_CLUSTER_SECONDS)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.harness import specs
+from tests.harness.policies import refuse
 
 SECRET = "hunter2"
 
@@ -178,10 +179,10 @@ def test_what_kubernetes_would_refuse_stops_the_update_first(cluster, running):
         return [specs.data_nodes(resources={"requests": {"cpu": cpu}}, **fields)]
 
     running(specs.small(dataNodes=nodes("2")))
-    no_values = [{"matchExpressions": [{"key": "zone", "operator": "In"}]}]
-    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": no_values}}
-    cluster.edit(dataNodes=nodes("2", affinity={"nodeAffinity": required}))
-    assert "nodeSelectorTerms" in refusal(cluster, 1)
+    refuse(cluster, "statefulsets", "object.spec.template.spec.containers[0].resources.requests.cpu != '8'")
+    cluster.stays(lambda: cluster.state == "Running", 2, "the policy to come into force")
+    cluster.edit(dataNodes=nodes("8"))
+    assert "too large" in refusal(cluster, 1)
 
     limits = [{"type": "Pod", "min": {"cpu": "1"}}]
     cluster.api.create("limitranges", {"metadata": {"name": "least"}, "spec": {"limits": limits}})

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.harness import specs
+from tests.harness.policies import refuse
 
 APPROVAL, WINDOW = "sauropod.dev/approval", "sauropod.dev/maintenance-window"
 HOLD = {"sauropod.dev/hold-after-snapshots": "true"}
@@ -14,22 +15,6 @@ ROLLING_DATA = [{"component": {"type": "DataNode"}, "strategy": {"rollingUpdate"
 
 def sized(cpu):
     return [specs.data_nodes(resources={"requests": {"cpu": cpu, "memory": "1Gi"}, "limits": {"cpu": cpu}})]
-
-
-def refuse(cluster, resource, rule, prefix="dnd"):
-    """An admission policy, for the objects of this namespace whose names have the prefix."""
-    here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": cluster.namespace}}}
-    rules = [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resource]}]
-    policy = {
-        "matchConstraints": here | {"resourceRules": rules},
-        "validations": [
-            {"expression": f"!object.metadata.name.startsWith('{prefix}') || {rule}", "message": "too large"}
-        ],
-    }
-    binding = {"policyName": cluster.namespace, "validationActions": ["Deny"]}
-    for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):
-        head = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": cluster.namespace}}
-        cluster.kubectl("create", "-f", "-", input=str(head | {"spec": spec}))
 
 
 @pytest.mark.parametrize(

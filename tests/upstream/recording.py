@@ -4,14 +4,13 @@ import base64
 import contextlib
 import hashlib
 import json
-import re
 import tempfile
 from pathlib import Path
 
 from sauropod.sandbox.ytsaurus.ypath import literal
 from tests.harness import Cluster
 from tests.harness.cluster import MANAGED
-from tests.harness.conformance import Case, namespace_for
+from tests.harness.conformance import DOMAIN, Case
 from tests.harness.upstream import running_upstream
 from tests.harness.worker import Workers
 from tests.upstream.scripts import Scripts
@@ -26,16 +25,16 @@ def record(sandbox, operator, name):
     case, phases = Case(name), {}
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        namespace = stack.enter_context(sandbox.namespace(name=namespace_for(name, f"q{operator[0]}")))
+        namespace = stack.enter_context(sandbox.namespace())
         cluster = stack.enter_context(contextlib.closing(Cluster(sandbox, namespace, case.cluster_name)))
         stack.callback(cluster.api.delete, "services")  # at once, since the other operator needs the same node ports
         case.provide(cluster.api, job_claims=operator == "upstream")
         cluster.configure(record_writes=True)
         scripts = stack.enter_context(Scripts(cluster, folder).running())
         if operator == "upstream":
-            stack.enter_context(running_upstream(sandbox, namespace))
+            stack.enter_context(running_upstream(sandbox, namespace, DOMAIN))
         else:
-            stack.enter_context(Workers(sandbox, namespace, folder))()
+            stack.enter_context(Workers(sandbox, namespace, folder))(SAUROPOD_CLUSTER_DOMAIN=DOMAIN)
 
         writes = programs = 0
         cluster.apply(case.spec, labels={} if operator == "upstream" else MANAGED)
@@ -77,7 +76,7 @@ def _tree(cluster):
 
 def _anonymous(cluster, phases):
     """Names in place of the namespace and of the hashes of what Secrets hold."""
-    text = re.sub(rf"\b{cluster.namespace}\b", "NAMESPACE", json.dumps(phases))
+    text = json.dumps(phases).replace(cluster.namespace, "NAMESPACE")
     for secret in cluster.api.list("secrets"):
         for key, value in secret.get("data", {}).items():
             digest = hashlib.sha256(base64.b64decode(value)).hexdigest()
