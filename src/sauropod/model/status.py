@@ -215,7 +215,7 @@ class ClusterStatus:
 
     def _show_wait(self, findings: Findings) -> None:
         for key, blocker in sorted(findings.waiting.items(), key=lambda item: _urgency(item[1])):
-            since = self.conditions.get(findings.components[key])
+            since = self.conditions.get(findings.components.get(key, COMPONENTS_READY))  # it may have left the spec
             waited = (self._now - since.last_transition_time).total_seconds() if since else 0
             if waited > findings.policy.patience(blocker):
                 return self.conditions.mark_stalled(blocker.reason, str(blocker))
