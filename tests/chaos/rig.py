@@ -49,6 +49,8 @@ class Run:
 
     def wait_for_end(self):
         def has_ended():
+            if self.cluster.states(catch_up=False)[-1:] == ["Updating"]:
+                return False  # the watch tells so much, and spares the API server
             resource = self.cluster.resource
             status = resource.get("status", {})
             is_current = status.get("observedGeneration") == resource["metadata"]["generation"]

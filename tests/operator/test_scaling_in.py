@@ -149,7 +149,7 @@ def test_scaling_in_does_not_keep_out_the_update_that_brings_the_proxies_back(is
         cluster.edit(execNodes=[specs.exec_nodes(1)])
         cluster.wait_for_blocker("end-1 still runs 1 jobs")
     crash_the_proxies(cluster)
-    cluster.configure(exec_jobs={})
+    cluster.configure(exec_jobs={"end-1": 0})
     cure = {"httpProxies": [{"instanceCount": 1, "image": specs.PATCHED}], "updatePlan": [{"class": "Everything"}]}
     cluster.patch({"metadata": {"annotations": {"sauropod.dev/deadlines": "failure=5s"}}})  # for the way back
     cluster.edit(execNodes=[specs.exec_nodes(1)], **cure)
