@@ -92,3 +92,16 @@ def test_revisions_share_a_large_override_and_open_again(cluster, running, worke
     worker()
     cluster.wait_for_state("UpdateBlocked")
     assert cluster.api.get("configmaps", "yt-data-node-g3-config")["data"] == config
+
+
+def test_an_update_outlasts_the_loss_of_its_proxy_under_read_only_and_of_its_schedulers_later(cluster, running):
+    running(specs.small(**specs.compute()), annotations=HOLD)
+    hold_after_snapshots(cluster)
+    cluster.api.delete("pods", "hp-0")
+    cluster.wait_for(lambda: cluster.report()["obstacle"] == "no HTTP proxy")
+    cluster.set_delays(cell_start=3)
+    cluster.ask(paused=False)
+    cluster.wait_for_step("recover_cells")
+    cluster.api.delete("statefulsets", "sch")
+    cluster.wait_for_state("Running")
+    cluster.assert_serves(specs.NEW, cluster.first_cells)

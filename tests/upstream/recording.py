@@ -42,7 +42,7 @@ def record(sandbox, operator, name):
             if phase == "update":
                 cluster.edit(**case.full_update)
             cluster.wait_for(lambda: scripts.failures or _is_settled(cluster, case, phase), f"the {phase}", 600)  # noqa: B023
-            assert scripts.failures == []
+            assert scripts.failures == [], scripts.failures
             log, run = cluster.report()["write_log"], scripts.programs_run
             phases[phase] = {"writes": log[writes:], "programs": run[programs:], "tree": _tree(cluster)}
             writes, programs = len(log), len(run)

@@ -98,7 +98,8 @@ def _stopped(update: Update) -> set[str]:
     if update.journal.stopping:
         starts = ((t, "create_masters" if t.type == MASTER else "create_pods") for t in plan.having(Strategy.BULK))
         stopped += [target for target, step in starts if step not in done]
-    if "stop_schedulers" in update.begun() and "start_schedulers" not in update.done(undo=update.undoing):
+    starts_schedulers = "start_schedulers" if update.undoing else "create_pods"
+    if "stop_schedulers" in update.begun() and starts_schedulers not in update.done(undo=update.undoing):
         stopped += plan.touches(*OPERATION_RUNNERS)
     return {target.component for target in stopped}
 

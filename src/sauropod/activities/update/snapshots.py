@@ -16,7 +16,8 @@ from sauropod.activities.yt import SNAPSHOT_FAILED, YtFailure
 from sauropod.model import controls
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.components import locations_of
-from sauropod.model.plan import TABLET_NODE
+from sauropod.model.manifests import dig
+from sauropod.model.plan import FRONT_PROXIES, TABLET_NODE
 from sauropod.model.rendered import TaskName
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.model.update import Snapshot
@@ -49,7 +50,20 @@ class _Copies:
 async def build_snapshots(attempt: Attempt) -> None:
     """Ends once the journal names a read-only snapshot that every cell's peers hold, and that is still their state."""
     spec = await _running_spec(attempt)
-    await attempt.until(_by_job(attempt, spec) if _is_multicell(spec) else _through_proxy(attempt, spec))
+    through_proxy, by_job, needs_job = _through_proxy(attempt, spec), _by_job(attempt, spec), _is_multicell(spec)
+
+    async def built() -> Blocker | None:
+        nonlocal needs_job
+        if not needs_job:
+            try:
+                return await through_proxy()
+            except YtFailure:
+                if await _has_proxy(attempt):
+                    raise
+                needs_job = True
+        return await by_job()
+
+    await attempt.until(built)
 
 
 async def recheck(attempt: Attempt) -> Blocker | None:
@@ -60,6 +74,8 @@ async def recheck(attempt: Attempt) -> Blocker | None:
         is_fresh = not plan.holds and (utcnow() - built.finished_at).total_seconds() < _REPORT_GOOD_FOR
         if not is_fresh:
             await build_snapshots(attempt)
+    elif built and not await _has_proxy(attempt):
+        await build_snapshots(attempt)
     elif plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
         return blocker
     elif built:
@@ -69,6 +85,12 @@ async def recheck(attempt: Attempt) -> Blocker | None:
 
 async def _running_spec(attempt: Attempt) -> YtsaurusSpec:
     return inputs_of(await attempt.applied(PRIMARY_MASTERS)).spec
+
+
+async def _has_proxy(attempt: Attempt) -> bool:
+    """One that restarts under read-only masters cannot register, so waiting for it would only prolong the outage."""
+    workload = (await attempt.applied(FRONT_PROXIES)).workload
+    return bool(workload and dig(await attempt.writer.read(workload), "status", "readyReplicas"))
 
 
 def _is_multicell(spec: YtsaurusSpec) -> bool:
@@ -117,7 +139,7 @@ def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
 
 
 def _by_job(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
-    """For several cells. A proxy's token lookup then needs a sync between them, which read-only masters refuse.
+    """For a cluster without a proxy, or with several cells: read-only masters refuse a token lookup's sync.
 
     The Job uses the native driver, and leaves a report as its termination message: see build-snapshots.sh.
     """
