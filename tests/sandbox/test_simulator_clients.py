@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from sauropod.sandbox.ytsaurus.formats import encode
 from tests.sandbox.standalone import NEW, OLD, TOKEN, USUAL_PODS, Standalone, address
 
 RECORDING = Path(__file__).parents[3] / "shared/conformance/upstream-requests.jsonl"
@@ -51,6 +52,12 @@ def test_routes_and_statuses():
         assert send(cluster, "GET", proxy + "/ping", {})[0] == 503
         with pytest.raises(ConnectionError):
             send(cluster, "GET", "/proxy/default/other" + name)
+
+
+def test_pretty_yson_keeps_an_empty_collection_on_one_line():
+    pretty = {"$value": "yson", "$attributes": {"format": "pretty"}}
+    assert encode([], pretty) == b"[]\n"
+    assert encode({"a": {}, "b": "[\n]"}, pretty) == b'{\n    "a" = {};\n    "b" = "[\\n]";\n}\n'
 
 
 def test_the_yt_command(tmp_path):

@@ -1,9 +1,13 @@
 """YSON and JSON on the wire. In memory a value is plain JSON, with attributes under `$attributes`."""
 
 import json
+import re
 from typing import Any
 
 from yt import yson
+
+_EMPTY_COLLECTION = re.compile(rb"(?<=[\[{])\n *(?=[\]}])")
+"""The client's writer breaks the line there, and the server's does not (core/yson/writer.cpp)."""
 
 
 def attributed(value: Any, attributes: dict[str, Any]) -> Any:
@@ -78,7 +82,7 @@ def encode(value: Any, data_format: Any) -> bytes:
     if name == "yson":
         style = options.get("format", "binary")
         data: bytes = yson.dumps(_to_yson(value), yson_format=style)
-        return data if style == "binary" else data.rstrip(b"\n") + b"\n"
+        return data if style == "binary" else _EMPTY_COLLECTION.sub(b"", data).rstrip(b"\n") + b"\n"
     if name != "json":
         raise ValueError(f"Unsupported format {name!r}")
     data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogateescape")
