@@ -15,7 +15,8 @@ from tests.harness.upstream import running_upstream
 from tests.harness.worker import Workers
 from tests.upstream.scripts import Scripts
 
-PHASES = ("creation", "update")
+ONE_NODE = {"nodeSelector": {"kubernetes.io/hostname": "node-1"}}
+"""Upstream's Jobs have no affinity to the claim that they log to, so they can mount it only by chance."""
 _OF_SERVERS = {"orchid", "cluster_node", "tablet_cell", "tablet_action"}
 """The types of node that follow the pods and the cells, and that no operator writes."""
 
@@ -37,8 +38,9 @@ def record(sandbox, operator, name):
             stack.enter_context(Workers(sandbox, namespace, folder))(SAUROPOD_CLUSTER_DOMAIN=DOMAIN)
 
         writes = programs = 0
-        cluster.apply(case.spec, labels={} if operator == "upstream" else MANAGED)
-        for phase in PHASES:
+        spec = case.spec | (ONE_NODE if "InitJobLogs" in json.dumps(case.spec) else {})
+        cluster.apply(spec, labels={} if operator == "upstream" else MANAGED)
+        for phase in _phases(spec):
             if phase == "update":
                 cluster.edit(**case.full_update)
             cluster.wait_for(lambda: scripts.failures or _is_settled(cluster, case, phase), f"the {phase}", 600)  # noqa: B023
@@ -47,6 +49,11 @@ def record(sandbox, operator, name):
             phases[phase] = {"writes": log[writes:], "programs": run[programs:], "tree": _tree(cluster)}
             writes, programs = len(log), len(run)
         return _anonymous(cluster, phases)
+
+
+def _phases(spec):
+    """Upstream's update migrates the operations archive even with no tablet node to hold it, and so never ends."""
+    return ["creation"] if "schedulers" in spec and not spec.get("tabletNodes") else ["creation", "update"]
 
 
 def _is_settled(cluster, case, phase):
