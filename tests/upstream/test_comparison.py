@@ -24,6 +24,10 @@ LISTED = {
         r"|creation sauropod set //sys/clusters/"
         r"|update upstream remove //sys/@provision_lock "
     ),
+    "Set-up that an update repeats": (
+        r"update upstream (create .* ignore_existing=true |mount_table //sys/admin/|set \S+/@queue_static_export_)"
+        r"|update sauropod create (//sys/admin/snapshots |//sys/yql_agent/config |\S+-persistence-uploader\S+ )"
+    ),
     "Patches": r"\w+ \w+ set //sys/@runbook",
     "Snapshots": r"\w+ \w+ build_master_snapshots ",
     "Marks on flags": (
