@@ -27,7 +27,7 @@ OF_A_GROUP = {
     "terminationGracePeriodSeconds": [45],
 }
 OF_THE_CLUSTER = {
-    "extraPodLabels": [{"owner": "sre"}],
+    "podLabels": [{"owner": "sre"}],
     "extraPodAnnotations": [{"scrape": "true"}],
     "imagePullSecrets": [[{"name": "registry"}]],
     "forceTcp": [False],
