@@ -138,3 +138,23 @@ def test_a_new_cluster_starts_once_the_claims_are_deleted(cluster, running):
     cluster.api.delete("persistentvolumeclaims")
     cluster.wait_for_state("Initializing")
     cluster.wait_for(lambda: cluster.images("master") == {specs.NEW})
+
+
+@pytest.mark.long
+def test_a_cancelled_change_stays_held_although_its_update_ended_without_a_resource(cluster, running):
+    first = running(annotations=HOLD)
+    hold_after_snapshots(cluster)
+    cluster.ask(cancel=True)
+    cluster.wait_for_state("UpdateBlocked")
+    spec = cluster.resource["spec"]
+    first.freeze()
+    delete_resource(cluster, "Orphan")
+    for plural in ("controllerrevisions", "configmaps"):
+        for each in cluster.api.list(plural, "sauropod.dev/held-by"):
+            cluster.api.patch(
+                plural, each["metadata"]["name"], {"metadata": {"labels": {"sauropod.dev/held-by": None}}}
+            )
+    cluster.apply(spec)
+    first.thaw()
+    cluster.wait_for_blocker("held, because")
+    assert len(cluster.updates()) == 1 and cluster.images() == {specs.OLD}

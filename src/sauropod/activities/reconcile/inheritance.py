@@ -133,9 +133,16 @@ class _Estate:
             if update is not live and not update.locked:
                 await kube.patch(update.manifest(), bound | self._ownership(update.manifest()), strict=False)
         if latest:
+            await self._hold_what_went_back(latest.update)
             reason = WAS_DELETED if latest.update.was_abandoned else go_back_because
             await record_copy.write(kube, resource, latest.update, is_open=latest.is_open)
             await record_copy.reinstate(kube, resource, live, latest, go_back_because=reason)
+
+    async def _hold_what_went_back(self, update: Update) -> None:
+        """An update whose resource was deleted just as it ended could not do that itself."""
+        if update.finished and update.status.rollback and update.status.rollback.hold and not update.spec.retry:
+            store, names = Revisions(self.kube, self.observed.resource), [each.revision for each in update.plan.changes]
+            await store.hold(await store.index(), names, update.name)
 
     @cached_property
     def _updates(self) -> list[Update]:
