@@ -179,10 +179,12 @@ def test_what_kubernetes_would_refuse_stops_the_update_first(cluster, running):
         return [specs.data_nodes(resources={"requests": {"cpu": cpu}}, **fields)]
 
     running(specs.small(dataNodes=nodes("2")))
+    cluster.api.create("configmaps", {"metadata": {"name": "left-over", "labels": {"sauropod.dev/preflight": "old"}}})
     refuse(cluster, "statefulsets", "object.spec.template.spec.containers[0].resources.requests.cpu != '8'")
     cluster.stays(lambda: cluster.state == "Running", 2, "the policy to come into force")
     cluster.edit(dataNodes=nodes("8"))
     assert "too large" in refusal(cluster, 1)
+    assert cluster.api.list("configmaps", "sauropod.dev/preflight") == []
 
     limits = [{"type": "Pod", "min": {"cpu": "1"}}]
     cluster.api.create("limitranges", {"metadata": {"name": "least"}, "spec": {"limits": limits}})

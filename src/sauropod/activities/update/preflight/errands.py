@@ -113,9 +113,8 @@ def exit_codes(pod: Manifest) -> dict[str, int]:
 
 async def clean_up(attempt: Attempt) -> None:
     """Also takes what an earlier update has left, as one does whose resource is deleted with `--cascade=orphan`."""
-    selector = f"{marks.PREFLIGHT},{marks.CLUSTER}={attempt.update.spec.cluster}"
-    for kind in ("Job", "ConfigMap"):
-        found = await attempt.kube.list(kind, attempt.update.namespace, selector, metadata_only=True)
+    for kind in ("Job", "ConfigMap"):  # a namespace holds one cluster
+        found = await attempt.kube.list(kind, attempt.update.namespace, marks.PREFLIGHT, metadata_only=True)
         await concurrently(map(attempt.kube.delete, found))
 
 
