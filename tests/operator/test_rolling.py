@@ -255,3 +255,15 @@ def test_on_delete_names_a_safe_order_for_masters_and_tablet_nodes(cluster, runn
     cluster.wait_for(lambda: cluster.record()["status"].get("outcome") == "Succeeded")
     assert done[2][-1] == leader and done[-2][:2] == ["yt", "add-maintenance"]
     assert cluster.report()["violations"] == []
+
+
+def test_a_node_that_someone_else_replaces_before_its_turn_is_not_waited_for(cluster, running):
+    running(specs.small(updatePlan=plan("ExecNode"), **specs.compute(2)))
+    cluster.configure(exec_jobs={"end-1": 600})
+    cluster.edit(execNodes=[specs.exec_nodes(2, image=specs.PATCHED)])
+    cluster.wait_for_blocker("end-1 still runs")
+    cluster.api.delete("pods", "end-0")
+    cluster.wait_for(lambda: events(cluster).count("pod end-0 started") == 2)
+    cluster.configure(exec_jobs={"end-1": 0})
+    cluster.wait_for_state("Running")
+    assert cluster.images("exec-node") == {specs.PATCHED} and cluster.report()["maintenance_requests"] == []

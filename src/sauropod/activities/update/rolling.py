@@ -7,6 +7,7 @@ roll stands is read from the pods, so the same code resumes it after a crash and
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import partial
 
 from sauropod.activities.context import concurrently
@@ -115,7 +116,7 @@ class _Roll:
         await attempt.until(partial(self._may_go, batch))
         await self._journal(batch, "Draining")
         await attempt.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
-        before = await self._state_of(servers)
+        before = await self._state_of(batch)
         await self._journal(batch, "Evicting", *before)
         gone: list[Manifest] = []
         await attempt.until(partial(self._evict, batch, gone), pausable=False)
@@ -182,12 +183,17 @@ class _Roll:
 
         return started
 
-    async def _state_of(self, servers: Sequence[Server]) -> tuple[dict[str, str], dict[str, int]]:
+    async def _state_of(self, batch: Sequence[Manifest]) -> tuple[dict[str, str], dict[str, int]]:
         """When each node has registered, and how many replicas it holds, to be compared once it is back."""
-        if not servers:
+        if not (servers := self._servers_of(batch)):
             return {}, {}
         fleet = await self._group.fleet()
-        return await fleet.registrations(servers), await fleet.replicas_by_pod(servers)
+        registered = await fleet.registrations(servers)
+        for listed, live in zip(batch, await concurrently(map(self._attempt.writer.read, batch)), strict=True):
+            # Someone else may have replaced a pod since the roll began, and its node will not register a third time.
+            if live and uid_of(live) != uid_of(listed) and _has_registered(live, registered):
+                del registered[name_of(live)]
+        return registered, await fleet.replicas_by_pod(servers)
 
     async def _journal(
         self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}, held: Mapping[str, int] = {}
@@ -220,3 +226,8 @@ class _Roll:
             component=self._group.key,
             next_command=f"kubectl get poddisruptionbudgets -n {self._attempt.update.namespace}",
         )
+
+
+def _has_registered(pod: Manifest, registered: Mapping[str, str]) -> bool:
+    at, created = registered.get(name_of(pod)), pod["metadata"]["creationTimestamp"]
+    return at is not None and datetime.fromisoformat(at) >= datetime.fromisoformat(created)
