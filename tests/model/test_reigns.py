@@ -2,7 +2,15 @@
 
 import pytest
 
-from sauropod.model.reigns import ImageFacts, foreseen_refusal, is_same_build, mismatch, parse_probe, refusal
+from sauropod.model.reigns import (
+    ImageFacts,
+    foreseen_refusal,
+    is_same_build,
+    mismatch,
+    parse_probe,
+    refusal,
+    untold_version,
+)
 
 
 def probed(reign=None, version=None, **more):
@@ -55,6 +63,7 @@ def test_a_refusal_is_foreseen_from_tags_until_the_binary_is_known(tag, facts, w
         (probed(1, "25.1.0"), probed(3, "25.3.0"), "skips a major version"),
         (probed(1, "24.1.0"), probed(3, "25.1.0"), "skips a major version"),
         (probed(1, "24.2.0"), probed(3, "25.2.0"), "skips a major version"),
+        (probed(1, "25.3.0"), probed(3, "26.1.0"), "skips a major version"),
     ],
 )
 def test_refused(old, new, words):
@@ -68,10 +77,24 @@ def test_refused(old, new, words):
         (probed(1, "25.2.3"), probed(1, "25.2.2", replaced=True)),
         (probed(1, "25.2.2"), probed(2, "25.3.0")),
         (probed(1, "24.2.1"), probed(2, "25.1.0")),
+        (probed(1, "25.4.0"), probed(2, "26.1.0")),
     ],
 )
 def test_permitted(old, new):
     assert refusal("a", "b", {"a": old, "b": new}) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "untold"),
+    [
+        (probed(1), probed(2, "25.3.0"), "a"),
+        (probed(1, "25.2.2"), probed(2), "b"),
+        (probed(1), probed(1), None),
+        (probed(1, "25.2.2"), probed(2, "25.3.0"), None),
+    ],
+)
+def test_a_change_of_reign_needs_both_versions(old, new, untold):
+    assert untold_version("a", "b", {"a": old, "b": new}) == untold
 
 
 def test_an_image_may_always_follow_and_run_beside_itself():

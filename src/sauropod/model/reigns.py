@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sauropod.model.wire import Wire
 
-_LAST_OF_YEAR = {22: 4, 23: 2, 24: 2, 25: 3}
+_LAST_OF_YEAR = {22: 4, 23: 2, 24: 2, 25: 4}
 """The last major release of each year, as far as is known."""
 
 
@@ -59,6 +59,14 @@ def refusal(old: str, new: str, facts: Facts) -> str | None:
     if _skips(_major(was.version), _major(now.version)):
         return f"{new} skips a major version: {was.version} cannot go straight to {now.version}"
     return None
+
+
+def untold_version(old: str, new: str, facts: Facts) -> str | None:
+    """The image whose version is needed to rule out a skipped major version, and is not known."""
+    was, now = facts.get(old, ImageFacts()), facts.get(new, ImageFacts())
+    if was.reign == now.reign:
+        return None
+    return next((image for image, known in ((old, was), (new, now)) if not known.version), None)
 
 
 def foreseen_refusal(old: str, new: str, facts: Facts) -> str | None:
