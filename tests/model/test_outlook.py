@@ -8,6 +8,7 @@ from sauropod.model.blocker import Blocker
 from sauropod.model.outlook import Workers, outlook
 from sauropod.model.progress import ClusterRef
 from sauropod.model.service import Access, Cause, Server, expected_servers, judge
+from sauropod.model.status import ClusterStatus, Findings
 from sauropod.model.update import Outcome, StepRecord, Update
 from sauropod.model.wire import utcnow
 from sauropod.worker.metrics import ClusterMetrics
@@ -76,6 +77,37 @@ def update_at(step, keys="ms tnd dnd hp"):
 def test_what_the_pods_show(cluster, pods, access, cause, since):
     found = service(cluster, **pods)
     assert (found.access, found.cause, found.since) == (access, cause, since and ago(since))
+
+
+@pytest.mark.parametrize(
+    ("pods", "access", "detail"),
+    [
+        ({"http_proxy": (-20,)}, Access.DOWN, "none of the HTTP proxies (hp) is up"),
+        ({"http_proxy_control": (-20,)}, Access.PARTIAL, "none of the HTTP proxies (hp-control) is up"),
+        ({"data_node": ()}, Access.PARTIAL, "none of the data nodes (dnd) is up"),
+        ({"data_node": (), "data_node_ssd": (-20,)}, Access.PARTIAL, "none of the data nodes is up"),
+        ({"data_node": (-20, 600)}, Access.READ_WRITE, ""),
+    ],
+)
+def test_one_group_does_not_stand_in_for_another(pods, access, detail):
+    cluster = resource(
+        conditions=[(f"{name}Ready", "Ready") for name in ("HttpProxy-control", "DataNode", "DataNode-ssd")],
+        httpProxies=[{"instanceCount": 1, "role": role} for role in ("control", "default")],
+        dataNodes=[specs.data_nodes(), specs.data_nodes(name="ssd")],
+    )
+    found = service(cluster, **{"http_proxy_control": (600,), "data_node": (600,)} | pods)
+    assert (found.access, found.detail) == (access, detail)
+
+
+def test_a_new_group_is_missed_only_once_it_has_been_ready():
+    cluster = resource(dataNodes=[specs.data_nodes(), specs.data_nodes(name="ssd")])
+    down, seen = {"dnd-ssd": Blocker(reason="PodsNotReady", message="starting")}, []
+    for waiting in (down, down, {}, down):
+        status = ClusterStatus(cluster, NOW)
+        status.show_findings(Findings({"dnd-ssd": "DataNode-ssdReady"}, waiting))
+        cluster["status"] = status.stored()
+        seen.append(service(cluster, data_node=(600,), data_node_ssd=(-20 if waiting else 20,)).access)
+    assert seen == [Access.READ_WRITE, Access.READ_WRITE, Access.READ_WRITE, Access.PARTIAL]
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ spec:
           for: {{ $alerts.downFor }}
           labels: {severity: critical}
           annotations:
-            summary: "{{ $cluster }} has lost all its HTTP proxies, data nodes or tablet nodes."
+            summary: "{{ $cluster }} has lost a whole group of HTTP proxies, data nodes or tablet nodes."
             description: "{{ $status }}"
         - alert: SauropodOutageLingers
           expr: {{ $each }} (sauropod_update_cluster_down{ {{- $ours }}}) == 1

@@ -1,21 +1,21 @@
 """Whether a cluster's users can read and write, judged from its pods and from the record of its latest update."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
 from sauropod.model import controls, marks
-from sauropod.model.components import KINDS
+from sauropod.model.components import KINDS, group_name
 from sauropod.model.manifests import dig, is_deleting, label
 from sauropod.model.plan import DATA_NODE, HTTP_PROXY, MASTER, STORAGE, TABLET_NODE
 from sauropod.model.rendered import Manifest
-from sauropod.model.status import INVALID_SPEC, MAINTENANCE, is_initializing
+from sauropod.model.status import INVALID_SPEC, MAINTENANCE, have_served, is_initializing, ready_condition
 from sauropod.model.update import Update
 from sauropod.model.wire import Wire
-from sauropod.model.wording import kinds_of
+from sauropod.model.wording import kinds_of, named
 
 VITAL = {KINDS[type].label: type for type in (MASTER, HTTP_PROXY, DATA_NODE, TABLET_NODE)}
 """The types that are judged by their pods, by the value of the label `marks.KIND`."""
@@ -81,7 +81,7 @@ class Server:
 
 
 def expected_servers(resource: Manifest) -> dict[str, int]:
-    """How many pods the spec asks for: for each master cell, and for each other vital type, by its label."""
+    """How many pods the spec asks for: for each master cell, and for each other vital group, by its label."""
 
     def listed(field: str) -> list[Manifest]:
         return [each for each in dig(resource, "spec", field, default=[]) if isinstance(each, dict)]
@@ -90,15 +90,17 @@ def expected_servers(resource: Manifest) -> dict[str, int]:
     counts = {masters: dig(resource, "spec", "primaryMasters", "instanceCount", default=0)}
     counts |= {f"{masters}-{cell.get('cellTag')}": cell.get("instanceCount", 0) for cell in listed("secondaryMasters")}
     for name, type in VITAL.items():
-        if type != MASTER:
-            counts[name] = sum(group.get("instanceCount", 0) for group in listed(KINDS[type].field))
+        for each in listed(KINDS[type].field) if type != MASTER else ():
+            group = group_name(each.get(KINDS[type].group_by) or None)
+            counts[f"{name}-{group}" if group else name] = each.get("instanceCount", 0)
     return {name: count for name, count in counts.items() if count}
 
 
 def judge(resource: Manifest, expected: Mapping[str, int], servers: Iterable[Server], update: Update | None) -> Service:
     """The worst that the pods and the update show."""
     conditions = {each["type"]: each for each in dig(resource, "status", "conditions", default=[])}
-    pools = _pools(expected, servers, trusts_spec=dig(conditions, "Stalled", "reason") != INVALID_SPEC)
+    trusts_spec = dig(conditions, "Stalled", "reason") != INVALID_SPEC
+    pools = _pools(expected, servers, have_served(resource), trusts_spec=trusts_spec)
     lacks = [(pool.type, service) for pool in pools if (service := pool.lack())]
     lack = lacks[0][1] if lacks else None
     outage = update.outage() if update else None
@@ -126,19 +128,22 @@ def judge(resource: Manifest, expected: Mapping[str, int], servers: Iterable[Ser
 
 @dataclass(frozen=True)
 class _Pool:
-    """Pods that stand in for one another: a master cell, or all the groups of another type."""
+    """Pods that stand in for one another: a master cell, another group, or all the groups of a type."""
 
-    name: str
+    type: str
+    group: str | None
+    """None for all groups."""
     size: int
     servers: list[Server]
 
     @property
-    def type(self) -> str:
-        return VITAL.get(self.name, MASTER)
-
-    @property
     def needed(self) -> int:
         return self.size // 2 + 1 if self.type == MASTER else 1
+
+    @property
+    def is_essential(self) -> bool:
+        """The cluster's address leads to the HTTP proxies of the default role."""
+        return self.type == MASTER or (self.type == HTTP_PROXY and not self.group)
 
     def whole_since(self) -> datetime:
         return sorted(each.since for each in self.servers if each.up)[self.needed - 1]
@@ -150,25 +155,38 @@ class _Pool:
         losses = sorted(each.since for each in self.servers if not each.up)[: self.size - self.needed + 1]
         since = max(losses, default=None)
         if self.type == MASTER:
-            tag = self.name.removeprefix(KINDS[MASTER].label).lstrip("-")
-            cell = f"master cell {tag}" if tag else "the primary master cell"
+            cell = f"master cell {self.group}" if self.group else "the primary master cell"
             detail = f"{cell} has no quorum: {up} of its {self.size} masters are up"
             return Service(access=Access.DOWN, since=since, cause=Cause.QUORUM_LOST, detail=detail)
-        access = Access.DOWN if self.type == HTTP_PROXY else Access.PARTIAL
-        detail = f"none of the {kinds_of([KINDS[self.type].short])} is up"
-        return Service(access=access, since=since, cause=Cause.SERVERS_DOWN, detail=detail)
+        access, short = Access.DOWN if self.is_essential else Access.PARTIAL, KINDS[self.type].short
+        which = kinds_of([short]) if self.group is None else named(f"{short}-{self.group}" if self.group else short)
+        return Service(access=access, since=since, cause=Cause.SERVERS_DOWN, detail=f"none of the {which} is up")
 
 
-def _pools(expected: Mapping[str, int], servers: Iterable[Server], *, trusts_spec: bool) -> list[_Pool]:
-    """Masters first. A spec that is refused says nothing of what should run, so then the pods that exist count."""
+def _pools(
+    expected: Mapping[str, int], servers: Iterable[Server], served: Container[str], *, trusts_spec: bool
+) -> list[_Pool]:
+    """The gravest first. A spec that is refused says nothing of what should run, so then the pods that exist count.
+
+    Nobody depends on a group that has never been ready, so it counts only toward its type.
+    """
     found = defaultdict(list)
     for server in servers:
-        others = (name for name, type in VITAL.items() if type != MASTER and server.component.startswith(name))
-        found[next(others, server.component)].append(server)
+        found[server.component].append(server)
     sizes = {name: len(members) for name, members in found.items()}
     if trusts_spec:
         sizes = {name: max(count, sizes.get(name, 0)) for name, count in expected.items()}
     else:
         sizes.setdefault(KINDS[MASTER].label, expected.get(KINDS[MASTER].label, 1))
-    order = [*VITAL.values()]
-    return sorted((_Pool(name, size, found[name]) for name, size in sizes.items()), key=lambda p: order.index(p.type))
+    pools = []
+    for kind, type in VITAL.items():
+        groups = [
+            _Pool(type, name[len(kind) + 1 :], size, found[name])
+            for name, size in sizes.items()
+            if name.startswith(kind)
+        ]
+        if groups and type != MASTER:
+            members = [server for name in found if name.startswith(kind) for server in found[name]]
+            pools.append(_Pool(type, None, max(len(members), sum(each.size for each in groups)), members))
+        pools += [each for each in groups if each.is_essential or ready_condition(type, each.group or "") in served]
+    return sorted(pools, key=lambda pool: (not pool.is_essential, pool.group is not None and pool.type != MASTER))

@@ -21,11 +21,11 @@ from sauropod.model.wording import named
 COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE = "ComponentsReady", "UpToDate", "UpdateComplete"
 PENDING, MANAGED, TEMPORAL = "ChangesPending", "Managed", "TemporalReachable"
 NO_EFFECT = "FieldsWithoutEffect"
-SIDECARS_READY = "SidecarsReady"
+SIDECARS_READY, STARTING = "SidecarsReady", "ComponentsStarting"
 READY_TO_WORK, MAINTENANCE, OPERATOR_VERSION = "ReadyToWork", "ClusterMaintenance", "OperatorVersion"
 OWN_REPORTS = (
     *(READY, RECONCILING, STALLED, COMPONENTS_READY, UP_TO_DATE, LAST_UPDATE, PENDING, MANAGED, TEMPORAL),
-    *(CREDENTIALS, SIDECARS_READY, NO_EFFECT),
+    *(CREDENTIALS, SIDECARS_READY, STARTING, NO_EFFECT),
 )
 """The conditions that report on the present, and that the upstream operator does not have."""
 INVALID_SPEC, NEEDS_ADOPTION, UPDATE_BLOCKED = "InvalidSpec", "NeedsAdoption", "UpdateBlocked"
@@ -172,7 +172,11 @@ class ClusterStatus:
         self.conditions.summarize(READY, (STALLED, RECONCILING))
 
     def _show_components(self, findings: Findings) -> None:
-        conditions = self.conditions
+        conditions, served = self.conditions, have_served({"status": self._before})
+        if new := [type for key, type in findings.components.items() if key in findings.waiting and type not in served]:
+            conditions.set(STARTING, True, "NeverReady", " ".join(type.removesuffix("Ready") for type in new))
+        else:
+            conditions.delete(STARTING)
         for key, type in findings.components.items():
             if blocker := findings.waiting.get(key):
                 # The condition's type names the component already.
@@ -244,6 +248,12 @@ def describe_update(update: Update, now: datetime) -> None:
 
 def is_initializing(resource: Manifest) -> bool:
     return dig(resource, "status", "state", default=State.CREATED) in (State.CREATED, State.INITIALIZING)
+
+
+def have_served(resource: Manifest) -> set[str]:
+    """The types of its conditions, without the Ready conditions of components that have yet to be ready."""
+    messages = {each["type"]: each.get("message", "") for each in dig(resource, "status", "conditions", default=[])}
+    return messages.keys() - {f"{name}Ready" for name in messages.get(STARTING, "").split()}
 
 
 def is_unsettled(resource: Manifest) -> bool:
