@@ -126,7 +126,10 @@ def test_servers_get_time_to_start_after_their_own_shutdown(tools, rules, tmp_pa
         def raised():
             return {each["name"] for each in state() if any(rule["alerts"] for rule in each["rules"])}
 
-        wait_until(lambda: raised() == {"first scrape"}, explain=raised)
+        def was_scraped():
+            return any(r["alerts"] for each in state() for r in each["rules"] if r["name"] == "SauropodChangeRefused")
+
+        wait_until(lambda: was_scraped() and raised() == {"first scrape"}, explain=raised)
         serve(1)
         wait_until(lambda: raised() == {"masters fail", "proxies fail"}, explain=raised)
         stays(lambda: raised() == {"masters fail", "proxies fail"}, 1.5, explain=raised)

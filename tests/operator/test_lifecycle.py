@@ -114,9 +114,10 @@ def test_pod_fields_overrides_and_tampering_are_drift_and_claims_grow_in_place(c
 
 def test_scaling_in_and_renaming_drain_first_and_keep_the_claims(cluster, running):
     running(specs.small(dataNodes=[specs.data_nodes(4)], tabletNodes=[{"instanceCount": 2}], **specs.compute(2)))
-    cluster.configure(exec_jobs={"end-1": 4})
+    cluster.configure(exec_jobs={"end-1": 600})
     cluster.edit(execNodes=[specs.exec_nodes(1)], tabletNodes=[{"instanceCount": 1}], dataNodes=[specs.data_nodes(3)])
     cluster.wait_for_blocker("end-1 still runs 1 jobs")
+    cluster.configure(exec_jobs={"end-1": 0})
     cluster.wait_for_state("Running")
     assert [len(cluster.pods(kind)) for kind in ("exec-node", "tablet-node", "data-node")] == [1, 1, 3]
     cluster.assert_serves(specs.OLD, cluster.first_cells)
