@@ -84,6 +84,11 @@ def executing(**fields):
     return specs.compute() | {"execNodes": [specs.exec_nodes(**fields)]}
 
 
+def masters_with(**edits):
+    masters = specs.small()["primaryMasters"]
+    return {"primaryMasters": masters | {field: edit(masters[field]) for field, edit in edits.items()}}
+
+
 def environment(*values):
     return executing(sidecars=[sidecar(env=[{"name": name, "value": value} for name, value in values])])
 
@@ -93,6 +98,9 @@ def environment(*values):
     [
         (executing(**LISTS), executing(**{key: items[::-1] for key, items in LISTS.items()})),
         (environment("A1", "B2"), environment("B2", "A1")),
+        ({}, masters_with(locations=lambda each: each[::-1])),
+        ({}, masters_with(volumeMounts=lambda each: [mount | {"mountPropagation": "None"} for mount in each])),
+        ({}, masters_with(volumeMounts=lambda each: [mount | {"recursiveReadOnly": "Disabled"} for mount in each])),
         ({"tolerations": [{"key": "a"}]}, {"tolerations": [{"key": "a", "operator": "Equal"}]}),
         ({"imagePullSecrets": [{"name": "a"}, {"name": "b"}]}, {"imagePullSecrets": [{"name": "b"}, {"name": "a"}]}),
     ],

@@ -19,6 +19,7 @@ _DERIVED = {"ytsaurus.tech/config-hash", marks.CONFIGS}
 _CONTAINERS = {"containers", "initContainers"}
 _BY_NAME = {*_CONTAINERS, "volumes", "env", "ports", "volumeClaimTemplates"}
 _SETS = {"volumeMounts", "imagePullSecrets", "accessModes", "add", "drop", "items", "ports"}
+_MADE_DIRECTORIES = ("prepare-locations", "command")
 _SETS_IN_CONFIGS = {"include_categories", "exclude_categories", "pool_trees"}
 
 
@@ -41,7 +42,7 @@ def compare_objects(path: Path, old: Any, new: Any) -> Iterator[Difference]:
             yield from compare_objects((*path, child), was.get(child), now.get(child))
         if _order_matters(key, now) and [n for n in was if n in now] != [n for n in now if n in was]:
             yield (*path, "name"), list(was), list(now)
-    elif key not in _SETS or _unordered(old) != _unordered(new):
+    elif (key not in _SETS and path[-2:] != _MADE_DIRECTORIES) or _unordered(old) != _unordered(new):
         yield path, old, new
 
 
