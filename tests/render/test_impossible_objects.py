@@ -57,7 +57,24 @@ def ui(**fields):
     return {"ui": {"instanceCount": 1, "image": "ui:1", "serviceType": "ClusterIP", **fields}}
 
 
+def dividing(divisor):
+    source = {"resourceFieldRef": {"resource": "limits.memory", "divisor": divisor}}
+    return sidecar(env=[{"name": "A", "valueFrom": source}])
+
+
+def avoiding(value):
+    term = {"topologyKey": "zone", "labelSelector": {"matchExpressions": [{"key": "a", "operator": "In", **value}]}}
+    return nodes(affinity={"podAntiAffinity": {REQUIRED: [term]}})
+
+
 IMPOSSIBLE = [
+    (sidecar(image="extra:1 "), f"{SIDECAR}.image"),
+    (dividing("7"), f"{SIDECAR}.env[0].valueFrom.resourceFieldRef.divisor"),
+    (volume(csi={"driver": "A B"}), f"{NODES}.volumes[0].csi.driver"),
+    (
+        avoiding({"values": ["b c"]}),
+        f"{NODES}.affinity.podAntiAffinity.{REQUIRED}[0].labelSelector.matchExpressions[0].values[0]",
+    ),
     (nodes(resources=ABOVE), f"{NODES}.resources.requests.memory"),
     (nodes(resources={"requests": {"cpu": "-1"}}), f"{NODES}.resources.requests.cpu"),
     (nodes(resources={"limits": {"mem": "1Gi"}}), f"{NODES}.resources.limits.mem"),
@@ -126,6 +143,9 @@ IMPOSSIBLE = [
     (ui(podLabels={"yt_component": "other"}), "spec.ui.podLabels"),
 ]
 POSSIBLE = [
+    dividing("1024Ki"),
+    volume(csi={"driver": "Disk.example.com"}),
+    avoiding({"values": ["b", ""]}),
     nodes(resources={"requests": {"memory": "4Gi", "cpu": "0"}, "limits": {"memory": "4096Mi", GPU: 1}}),
     nodes(tolerations=[{"operator": "Exists"}, {"key": "a", "effect": "NoExecute", "tolerationSeconds": 0}]),
     nodes(dnsPolicy="None", runtimeClassName="") | {"dnsConfig": {"nameservers": ["2001:db8::1"], "searches": ["a."]}},

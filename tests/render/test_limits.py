@@ -25,6 +25,17 @@ def groups(count, **fields):
     return {"dataNodes": [specs.data_nodes(name=f"g{at}", **fields) for at in range(count)]}
 
 
+def logging(path, count):
+    group = {
+        "instanceCount": 1,
+        "volumes": [{"name": "logs", "emptyDir": {}}],
+        "volumeMounts": [{"name": "logs", "mountPath": "/logs"}],
+        "locations": [{"locationType": "Logs", "path": path}],
+        "structuredLoggers": [{"name": f"l{at}", "category": "A"} for at in range(count)],
+    }
+    return {"discovery": group}
+
+
 def aliases(levels):
     lists = ", ".join(f"&a{at + 1} [{', '.join([f'*a{at}'] * 9)}]" for at in range(levels))
     return f"{{name: a, image: &a0 a, args: [{lists}]}}"
@@ -62,6 +73,10 @@ TOO_LARGE = {
         {},
         "spec.discovery.volumeMounts: .* 500",
     ),
+    "loggers": (logging("/logs", 2000), {}, "spec.discovery.structuredLoggers: .* 500"),
+    "location": (logging("/logs/" + "x" * 400_000, 500), {}, r"spec.discovery.locations\[0\].path: .* 4,095 bytes"),
+    "repeated location": (logging("/logs/" + "x" * 4000, 500), {}, "spec.discovery: ConfigMap/.* 1 MiB"),
+    "quantity": (groups(1, resources={"requests": {"memory": "9" * 5000}}), {}, "requests.memory: .* 64 characters"),
     "aliases": ({"primaryMasters": specs.masters(sidecars=[aliases(5)] * 400)}, {}, r"sidecars\[0\]: .* 8 times"),
 }
 

@@ -11,10 +11,15 @@ MAX_SPEC_BYTES = 512 * 1024
 MAX_GROUPS = 256
 MAX_LISTED_INSTANCES = 255
 MAX_ITEMS = 500
+MAX_PATH_BYTES = 4095
+"""Linux opens no longer path, and configs repeat a location's path for each log."""
 
 _LISTED = ("Master", "Discovery", "MasterCache", "CypressProxy", "QueryTracker", "QueueAgent", "YqlAgent")
 """The types whose pods are listed one by one, in other servers' configs or in Cypress."""
-_LISTS = ("volumes", "volumeMounts", "volumeClaimTemplates", "locations", "sidecars", "initContainers")
+_LISTS = (
+    *("volumes", "volumeMounts", "volumeClaimTemplates", "locations", "sidecars", "initContainers"),
+    *("loggers", "structuredLoggers", "jobProxyLoggers"),
+)
 
 
 def check_spec_size(raw: Any) -> Iterator[Problem]:
@@ -42,3 +47,6 @@ def check_counts(groups: list[Group]) -> Iterator[Problem]:
         for name, info in type(group.instance).model_fields.items():
             if info.alias in _LISTS and len(getattr(group.spec, name)) > MAX_ITEMS:
                 yield Problem(f"{group.field_path}.{info.alias}", f"may have at most {MAX_ITEMS} items")
+        for at, location in enumerate(group.instance.locations):
+            if len((location.path or "").encode()) > MAX_PATH_BYTES:
+                yield Problem(f"{group.field_path}.locations[{at}].path", f"may have at most {MAX_PATH_BYTES:,} bytes")

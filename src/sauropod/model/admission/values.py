@@ -7,6 +7,7 @@ from typing import Any
 
 from sauropod.model.admission.hints import suggestion
 from sauropod.model.admission.names import DNS_LABEL, SUBDOMAIN, is_label_key, is_label_value
+from sauropod.model.quantity import parse_quantity
 
 Rule = Callable[[Any], str | None]
 """Says what is wrong with a value, if anything is."""
@@ -47,6 +48,7 @@ def _stays_inside(path: str) -> bool:
 
 _POD_FIELDS = r"metadata\.(name|namespace|uid|(labels|annotations)(\['.+'\])?)"
 _POD_FIELDS += r"|spec\.(nodeName|host|serviceAccountName)|status\.(host|pod)IPs?"
+_DIVISORS = {0, *(parse_quantity(f"1{unit}") for unit in ("m", "", *"kMGTPE", *(f"{each}i" for each in "KMGTPE")))}
 _NAME = "must be a name of lower-case letters, digits and '-'"
 
 object_name = _that(SUBDOMAIN.fullmatch, f"{_NAME} or '.', with a letter or digit at each end")
@@ -58,12 +60,13 @@ _RULES: dict[str, Rule] = {
     " PersistentVolumeClaimSpec.storageClassName PersistentVolumeClaimSpec.volumeAttributesClassName": object_name,
     "Toleration.key NodeSelectorRequirement.key LabelSelectorRequirement.key PodAffinityTerm.topologyKey"
     " PodAffinityTerm.matchLabelKeys PodAffinityTerm.mismatchLabelKeys": label_key,
-    "Toleration.value": _that(is_label_value, "must be a label's value"),
+    "Toleration.value LabelSelectorRequirement.values": _that(is_label_value, "must be a label's value"),
     "Toleration.operator": _one_of("Equal Exists Lt Gt"),
     "Toleration.effect": _one_of("NoSchedule PreferNoSchedule NoExecute"),
     "NodeSelectorRequirement.operator": _one_of("In NotIn Exists DoesNotExist Gt Lt"),
     "LabelSelectorRequirement.operator": _one_of("In NotIn Exists DoesNotExist"),
     "PreferredSchedulingTerm.weight WeightedPodAffinityTerm.weight": _between(1, 100),
+    "Container.image": _that(re.compile("[!-~]+").fullmatch, "must hold no white space or non-ASCII character"),
     "Container.imagePullPolicy ImageVolumeSource.pullPolicy": _one_of("Always IfNotPresent Never"),
     "Container.terminationMessagePolicy": _one_of("File FallbackToLogsOnError"),
     "Container.restartPolicy": _one_of("Always OnFailure Never"),
@@ -92,6 +95,9 @@ _RULES: dict[str, Rule] = {
         re.compile(r"(limits|requests)\.(cpu|memory|ephemeral-storage|hugepages-.+)").fullmatch,
         "must be a request or limit, such as limits.memory",
     ),
+    "ResourceFieldSelector.divisor": _that(
+        lambda divisor: parse_quantity(divisor) in _DIVISORS, "must be one unit, such as 1m, 1, 1k or 1Mi"
+    ),
     "SecurityContext.procMount": _one_of("Default Unmasked"),
     "SeccompProfile.type AppArmorProfile.type": _one_of("RuntimeDefault Localhost Unconfined"),
     "VolumeMount.mountPropagation": _one_of("None HostToContainer Bidirectional"),
@@ -101,6 +107,9 @@ _RULES: dict[str, Rule] = {
     ),
     "HostPathVolumeSource.path VolumeDevice.devicePath": _that(_stays_inside, "must be a path without '..'"),
     "HostPathVolumeSource.type": _one_of("DirectoryOrCreate Directory FileOrCreate File Socket CharDevice BlockDevice"),
+    "CSIVolumeSource.driver": _that(
+        lambda name: len(name) <= 63 and SUBDOMAIN.fullmatch(name.lower()), "must be a DNS name of up to 63 characters"
+    ),
     "NFSVolumeSource.path": _that(lambda path: path.startswith("/"), "must be an absolute path"),
     "KeyToPath.mode DownwardAPIVolumeFile.mode ConfigMapVolumeSource.defaultMode SecretVolumeSource.defaultMode"
     " DownwardAPIVolumeSource.defaultMode": _that(
