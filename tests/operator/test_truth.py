@@ -127,6 +127,29 @@ def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, 
 
 
 @pytest.mark.long
+def test_no_pod_is_left_and_temporal_is_down(cluster, running, worker):
+    first = running()
+    cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": ["example.com/keep"]}})
+    cluster.edit(coreImage=specs.NEW)
+    cluster.wait_for(lambda: len(cluster.pods()) == 1)
+    first.kill()
+    cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": None}})
+    cluster.wait_for(lambda: not cluster.pods())
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        away = {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed.getsockname()[1]}"}
+        worker(**away)
+        cluster.wait_for_condition("TemporalReachable", "False")
+        shown, failed = status(cluster), failures(cluster, **away)
+    assert re.search("users CANNOT read or write, since .*NOTHING is working on it: Temporal has been", shown[0])
+    assert shown[2] == f"Run: sauropod recover yt -n {cluster.namespace}"
+    assert failed.keys() == {"Temporal", "cluster"}
+
+    cluster.command("recover", "--yes")
+    cluster.assert_serves(specs.OLD, cluster.first_cells)
+
+
+@pytest.mark.long
 def test_wait_sees_the_overrides_and_needs_no_secrets_and_history_outlasts_the_limit(
     sandbox, cluster, running, tmp_path
 ):

@@ -237,8 +237,8 @@ class Binaries:
                 words = shorten(quotable(logs.get(render.REIGN, ""), trial.overrides.values()), 300) or "no output"
                 yield controls.REIGN_CHECK, f"{image} does not tell its reign ({words}), so this may be a downgrade"
         for change in self._stateful:
-            if image := reigns.untold_version(change.old_image, change.after.image, facts):
-                yield controls.REIGN_CHECK, f"{image} does not tell its version, so this may skip a major version"
+            if untold := reigns.untold_version(change.old_image, change.after.image, facts):
+                yield controls.REIGN_CHECK, f"{untold} does not tell its version, so this may skip a major version"
             if change.keeps_cells and not reigns.is_same_build(change.old_image, change.after.image, facts):
                 why = (
                     f"tablet cells would move between {change.old_image} and {change.after.image}. Tablet nodes have "
