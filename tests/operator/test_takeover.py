@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import random
+import re
 
 import pytest
 import yaml
@@ -167,7 +168,7 @@ def test_upstream_hands_over_and_takes_back_with_no_restart(sandbox, cluster, ca
 
 
 @pytest.mark.upstream
-def test_on_generated_specs_only_the_init_containers_differ_from_upstreams(sandbox):
+def test_on_generated_specs_only_init_containers_and_ignored_labels_differ_from_upstreams(sandbox):
     for seed in range(4):
         rng = random.Random(seed)
         spec = edited(rng, edited(rng, edited(rng, specs.complete())))
@@ -179,4 +180,6 @@ def test_on_generated_specs_only_the_init_containers_differ_from_upstreams(sandb
             settled(cluster.create(spec, labels={}))
             shown = cluster.command("adopt", input="n\n", check=False).stdout.splitlines()
         differences = [line for line in shown if line.startswith(("    ", "Note"))]
-        assert differences and [line for line in differences if "/initContainers/" not in line] == [], seed
+        # Upstream drops `podLabels` on the UI and Strawberry, and Sauropod applies them.
+        own = re.compile(r"/initContainers/|Deployment/\S+:spec/template/metadata/labels/owner: \(none\)")
+        assert differences and [line for line in differences if not own.search(line)] == [], seed
