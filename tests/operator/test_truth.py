@@ -18,6 +18,14 @@ def record(tools, tmp_path):
         yield lambda worker: stack.enter_context(contextlib.closing(Recording(tools, worker, tmp_path)))
 
 
+@pytest.fixture
+def away():
+    """The setting that points at a Temporal which refuses every connection."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed.getsockname()[1]}"}
+
+
 def status(cluster):
     return cluster.command("status").stdout.splitlines()
 
@@ -95,7 +103,7 @@ def test_a_lost_quorum_and_then_a_dead_worker(cluster, running, record):
 
 
 @pytest.mark.long
-def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, worker, record):
+def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, worker, record, away):
     safeguards = {"sauropod.dev/approval": "manual", "sauropod.dev/hold-after-snapshots": "true"}
     first = running(annotations=safeguards)
     metrics = record(first)
@@ -108,13 +116,10 @@ def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, 
     assert re.search("users can read but CANNOT write, since .* is on hold", status(cluster)[0])
 
     first.kill()
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        away = {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed.getsockname()[1]}"}
-        metrics.follow(worker(**away))
-        cluster.wait_for_condition("TemporalReachable", "False")
-        shown, failed = status(cluster), failures(cluster, **away)
-        metrics.assert_firing("SauropodTemporalUnreachable", after_minutes=3)
+    metrics.follow(worker(**away))
+    cluster.wait_for_condition("TemporalReachable", "False")
+    shown, failed = status(cluster), failures(cluster, **away)
+    metrics.assert_firing("SauropodTemporalUnreachable", after_minutes=3)
     assert re.search("CANNOT write, .*NOTHING is working on it: Temporal has been unreachable since", shown[0])
     assert shown[2] == f"Run: sauropod recover yt -n {cluster.namespace}"
     assert failed.keys() == {"Temporal", "cluster"} and failed["Temporal"].endswith("the connection is refused")
@@ -127,7 +132,7 @@ def test_a_plan_that_waits_and_then_a_hold_with_temporal_down(cluster, running, 
 
 
 @pytest.mark.long
-def test_no_pod_is_left_and_temporal_is_down(cluster, running, worker):
+def test_no_pod_is_left_and_temporal_is_down(cluster, running, worker, away):
     first = running()
     cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": ["example.com/keep"]}})
     cluster.edit(coreImage=specs.NEW)
@@ -135,12 +140,9 @@ def test_no_pod_is_left_and_temporal_is_down(cluster, running, worker):
     first.kill()
     cluster.api.patch("pods", "ms-0", {"metadata": {"finalizers": None}})
     cluster.wait_for(lambda: not cluster.pods())
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        away = {"TEMPORAL_ADDRESS": f"127.0.0.1:{closed.getsockname()[1]}"}
-        worker(**away)
-        cluster.wait_for_condition("TemporalReachable", "False")
-        shown, failed = status(cluster), failures(cluster, **away)
+    worker(**away)
+    cluster.wait_for_condition("TemporalReachable", "False")
+    shown, failed = status(cluster), failures(cluster, **away)
     assert re.search("users CANNOT read or write, since .*NOTHING is working on it: Temporal has been", shown[0])
     assert shown[2] == f"Run: sauropod recover yt -n {cluster.namespace}"
     assert failed.keys() == {"Temporal", "cluster"}

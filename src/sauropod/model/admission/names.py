@@ -45,6 +45,10 @@ def is_label_value(value: str) -> bool:
     return not value or bool(_LABEL_WORD.fullmatch(value))
 
 
+def is_image(text: str) -> bool:
+    return bool(re.fullmatch(r"[!-~]*", text))
+
+
 def _check_key(path: str, key: str) -> Iterator[Problem]:
     if not is_label_key(key):
         yield Problem(path, f"{key!r} is not a valid key: use an optional DNS name and '/', then {_LABEL_RULE}")

@@ -1,11 +1,10 @@
 """Rules about the cluster as a whole: what needs what, master cells, and the update plan."""
 
-import re
 from collections.abc import Iterator
 
 from sauropod.model.admission.fields import check_fields
 from sauropod.model.admission.groups import check_choice, check_group, check_pod
-from sauropod.model.admission.names import check_annotations, check_names
+from sauropod.model.admission.names import check_annotations, check_names, is_image
 from sauropod.model.admission.parsing import repeats
 from sauropod.model.admission.security import check_security
 from sauropod.model.admission.sizes import check_counts
@@ -73,7 +72,7 @@ def _images(path: str, node: object) -> Iterator[Problem]:
             yield from _images(f"{path}[{at}]", item)
     elif isinstance(node, dict) and not path.endswith(("Labels", "Annotations", "Selector")):
         for key, value in node.items():
-            if isinstance(value, str) and key.endswith(("image", "Image")) and not re.fullmatch(r"[!-~]*", value):
+            if isinstance(value, str) and key.endswith(("image", "Image")) and not is_image(value):
                 yield Problem(f"{path}.{key}", f"{value!r} is no image: it holds white space or a non-ASCII character")
             yield from _images(f"{path}.{key}", value)
 

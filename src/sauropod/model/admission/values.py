@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sauropod.model.admission.hints import suggestion
-from sauropod.model.admission.names import DNS_LABEL, SUBDOMAIN, is_label_key, is_label_value
+from sauropod.model.admission.names import DNS_LABEL, SUBDOMAIN, is_image, is_label_key, is_label_value
 from sauropod.model.quantity import parse_quantity
 
 Rule = Callable[[Any], str | None]
@@ -66,7 +66,7 @@ _RULES: dict[str, Rule] = {
     "NodeSelectorRequirement.operator": _one_of("In NotIn Exists DoesNotExist Gt Lt"),
     "LabelSelectorRequirement.operator": _one_of("In NotIn Exists DoesNotExist"),
     "PreferredSchedulingTerm.weight WeightedPodAffinityTerm.weight": _between(1, 100),
-    "Container.image": _that(re.compile("[!-~]+").fullmatch, "must hold no white space or non-ASCII character"),
+    "Container.image": _that(is_image, "must hold no white space or non-ASCII character"),
     "Container.imagePullPolicy ImageVolumeSource.pullPolicy": _one_of("Always IfNotPresent Never"),
     "Container.terminationMessagePolicy": _one_of("File FallbackToLogsOnError"),
     "Container.restartPolicy": _one_of("Always OnFailure Never"),
