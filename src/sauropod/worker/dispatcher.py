@@ -34,30 +34,31 @@ class Dispatcher:
         self.outage: str | None = None
         """Why Temporal cannot be reached, while it cannot."""
         self._stand_ins = StandIns(context)
-        self._due: set[str] = set()
+        self._due: dict[str, Known] = {}
+        """Each cluster as it was last woken: a resource that is deleted and applied again has a new `Known`."""
         self._senders: dict[str, asyncio.Task[None]] = {}
         self._evaluating = asyncio.Semaphore(_EVALUATIONS)
 
     def wake(self, known: Known) -> None:
         key = str(known.ref)
-        self._due.add(key)
+        self._due[key] = known
         if key not in self._senders:
-            self._senders[key] = asyncio.create_task(self._send(key, known))
+            self._senders[key] = asyncio.create_task(self._send(key))
 
-    async def _send(self, key: str, known: Known) -> None:
+    async def _send(self, key: str) -> None:
         try:
             while key in self._due:
                 if self._context.active[key] or self.engine is None or self.outage:
                     await asyncio.sleep(0.05 if self._context.active[key] else 0.2)
                     continue
-                self._due.discard(key)
+                known = self._due.pop(key)
                 try:
                     if await self._differs(known):
                         await _wake(self.engine, known)
                         log.debug("drift detected", cluster=key, pending=[*map(str, known.pending)])
                 except (KubeError, TemporalError) as error:
                     log.warning("cluster not woken yet", cluster=key, error=str(error))
-                    self._due.add(key)
+                    self._due.setdefault(key, known)
                     await asyncio.sleep(1)
         finally:
             del self._senders[key]
