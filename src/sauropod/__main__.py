@@ -1,5 +1,5 @@
 """`python -m sauropod`."""
 
-from sauropod.worker.cli import main
+from sauropod.cli import main
 
 main()

@@ -3,7 +3,7 @@
 import re
 from copy import deepcopy
 
-from sauropod.activities.kube import KubeError
+from sauropod.clients.kube import KubeError
 from sauropod.model.manifests import identity, label
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp.test_utils import TestServer
 
-from sauropod.activities.yt import Yt
+from sauropod.clients.yt import Yt
 from sauropod.model.rendered import TaskName
 from sauropod.render.cluster import render_cluster
 from sauropod.sandbox.delays import Delays

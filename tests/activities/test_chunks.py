@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from sauropod.activities import chunks
-from sauropod.activities.maintenance import Fleet
-from sauropod.activities.yt import Yt
+from sauropod.clients.yt import Yt
+from sauropod.cluster import chunks
+from sauropod.cluster.maintenance import ServerGroup
 from tests.sandbox.standalone import NAME, NAMESPACE, Standalone
 
 CHUNK_MANAGER = "//sys/@config/chunk_manager"
@@ -35,7 +35,7 @@ async def test_a_zero_is_not_believed_until_the_masters_have_refreshed_the_lost_
 
 async def test_a_node_is_not_taken_for_empty_before_secondary_cells_have_told_of_its_chunks():
     with Standalone(secondary=True) as cluster:
-        fleet = Fleet(Yt(f"{cluster.create().url}/native/{NAMESPACE}/{NAME}", ""), "DataNode")
+        fleet = ServerGroup(Yt(f"{cluster.create().url}/native/{NAMESPACE}/{NAME}", ""), "DataNode")
         assert await fleet.replicas_by_pod(await fleet.servers(["dnd-0"])) == {"dnd-0": 100}
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sauropod.activities.cypress.patches import apply_patch_set
-from sauropod.activities.cypress.setup import SETUPS
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
+from sauropod.cluster.cypress.patches import apply_patch_set
+from sauropod.cluster.cypress.setup import SETUPS
 from sauropod.render.patches import CONNECTION, replace
 from tests.activities.simulated import serving
 from tests.activities.test_job_scripts import Pods

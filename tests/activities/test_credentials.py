@@ -2,16 +2,16 @@
 
 import pytest
 
-from sauropod.activities.cypress.access import TOKENS, create_user, sha256
-from sauropod.activities.cypress.credentials import ADMINISTRATOR, Administrator, Credentials
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
+from sauropod.cluster.cypress.access import TOKENS, create_user, sha256
+from sauropod.cluster.cypress.credentials import ADMINISTRATOR, Administrator, Credentials
 from tests.activities.simulated import serving
 from tests.render.job_specs import AWKWARD, inputs
 
 FIRST = Administrator("boss", "first-password", "first-token")
 
 
-class Site:
+class AssessedCluster:
     def __init__(self, cluster):
         self.cluster, self.root = cluster, cluster.root
 
@@ -40,7 +40,7 @@ class Site:
 @pytest.fixture
 async def site():
     async with serving(inputs()) as cluster:
-        yield Site(cluster)
+        yield AssessedCluster(cluster)
 
 
 async def test_a_new_login_takes_over_and_the_old_password_and_token_stop_working(site):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from sauropod.activities.cypress.access import allow
-from sauropod.activities.cypress.patches import apply_patch_set, apply_patches
-from sauropod.activities.cypress.setup import SETUPS, prepare_log_delivery, prepare_real_chunk_locations, setup_for
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
+from sauropod.cluster.cypress.access import allow
+from sauropod.cluster.cypress.patches import apply_patch_set, apply_patches
+from sauropod.cluster.cypress.setup import SETUPS, prepare_log_delivery, prepare_real_chunk_locations, setup_for
 from sauropod.render import yson
 from sauropod.render.config import cluster_connection
 from sauropod.render.patches import CONNECTION, PATCH_FILE, patch_config_map

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from sauropod.activities import inspection
-from sauropod.activities.context import Context, Options
+from sauropod.cli import inspection
+from sauropod.clients.context import Context, Options
 from sauropod.model.admission import parse_spec
 from sauropod.model.outlook import Workers
 from sauropod.model.rendered import Inputs

@@ -2,10 +2,10 @@
 
 import pytest
 
-from sauropod.activities.reconcile.kept_data import Kept, judge
-from sauropod.activities.rendering import rendering_of
+from sauropod.cluster.reconcile.kept_data import Kept, judge
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Inputs
+from sauropod.render.rendering import rendering_of
 from tests.harness import specs
 
 ON_THE_NODE = specs.masters(volumeClaimTemplates=[], volumes=[{"name": "data", "hostPath": {"path": "/yt"}}])

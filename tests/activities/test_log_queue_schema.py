@@ -1,6 +1,6 @@
 """A log's queue has the columns that the upstream operator gives it, which the sidecar is known to write to."""
 
-from sauropod.activities.cypress.setup import SETUPS, prepare_log_delivery
+from sauropod.cluster.cypress.setup import SETUPS, prepare_log_delivery
 from tests.activities.simulated import serving
 from tests.activities.test_names_in_paths import delivering
 

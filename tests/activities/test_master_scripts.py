@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
 from tests.activities.simulated import new_masters
 from tests.activities.test_job_scripts import Pods
 from tests.render.job_specs import inputs, masters

@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from sauropod.activities.cypress.patches import apply_patch_set
-from sauropod.activities.cypress.setup import SETUPS, prepare_log_delivery
-from sauropod.activities.update.hydra import read_cells
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
+from sauropod.cluster.cypress.patches import apply_patch_set
+from sauropod.cluster.cypress.setup import SETUPS, prepare_log_delivery
+from sauropod.cluster.hydra import read_cells
 from sauropod.model import ypath
 from sauropod.model.admission import check_spec
 from sauropod.model.problems import SpecError

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sauropod.activities.cypress.patches import apply_patches
-from sauropod.activities.yt import YtFailure
+from sauropod.clients.yt import YtFailure
+from sauropod.cluster.cypress.patches import apply_patches
 from sauropod.render.patches import PATCH_FILE, patch_config_map
 from tests.activities.simulated import serving
 from tests.render.job_specs import inputs

@@ -2,11 +2,11 @@
 
 import subprocess
 
-from sauropod.activities.logs import quotable
-from sauropod.activities.rendering import rendering_of
-from sauropod.activities.update.preflight.binaries import ignored_paths
+from sauropod.cluster.logs import quotable
+from sauropod.cluster.update.preflight.binaries import ignored_paths
 from sauropod.model.rendered import Inputs
 from sauropod.render import preflight
+from sauropod.render.rendering import rendering_of
 from tests.harness import specs
 
 PRETTY = r"""{

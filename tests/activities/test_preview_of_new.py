@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from sauropod.activities.context import Context
-from sauropod.activities.preview import preview
-from sauropod.activities.revisions import Revisions
+from sauropod.cli.plan_view import preview_lines
+from sauropod.cli.preview import preview
+from sauropod.clients.context import Context
 from sauropod.model import marks
 from sauropod.model.files import load_resources
 from sauropod.model.problems import SpecError
-from sauropod.worker.cli.plan_view import preview_lines
+from sauropod.store.revisions import Revisions
 from tests.activities.memory import MemoryKube
 from tests.harness import specs
 from tests.model.situations import rendering

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sauropod.activities.kube import refusal_for
-from sauropod.activities.logs import add_last_words
-from sauropod.activities.observation import observe
-from sauropod.activities.revisions import Revisions
+from sauropod.clients.kube import refusal_for
+from sauropod.cluster.logs import add_last_words
+from sauropod.cluster.observation import observe
 from sauropod.model import marks
 from sauropod.model.blocker import pod_failure
+from sauropod.store.revisions import Revisions
 from tests.activities.memory import MemoryKube
 from tests.harness import specs
 from tests.model.situations import rendering

@@ -1,11 +1,11 @@
 """Signals as they reach a record in a real API server, with no worker beside them."""
 
-from sauropod.activities import records
-from sauropod.activities.kube import Kube
-from sauropod.activities.requests import deliver
+from sauropod.clients.kube import Kube
 from sauropod.model import controls, marks
 from sauropod.model.progress import ClusterRef, ControlRequest
 from sauropod.model.update import Update
+from sauropod.store import records
+from sauropod.store.requests import deliver
 from tests.harness import specs
 from tests.model.situations import choice, edit
 

@@ -1,11 +1,11 @@
 """A worker reports safe mode and read-only masters that no update has caused."""
 
-from sauropod.activities import flags
-from sauropod.activities.context import Context
+from sauropod.clients.context import Context
+from sauropod.cluster import flags
 from sauropod.model.progress import ClusterRef
-from sauropod.worker import lookout
+from sauropod.worker import probes
 from sauropod.worker.metrics import ClusterMetrics
-from sauropod.worker.watcher import Known
+from sauropod.worker.watcher import WatchedCluster
 from tests.activities.memory import MemoryKube
 from tests.activities.simulated import serving
 from tests.model.test_outlook import resource
@@ -20,7 +20,7 @@ def labels(known, metric, label):
 
 
 async def test_safe_mode_that_was_set_by_hand_is_reported_while_it_lasts(monkeypatch):
-    known = Known(REF, resource())
+    known = WatchedCluster(REF, resource())
     async with serving(inputs()) as cluster:
 
         async def connect(*_):
@@ -30,13 +30,13 @@ async def test_safe_mode_that_was_set_by_hand_is_reported_while_it_lasts(monkeyp
         context = Context(MemoryKube(resource() | {"kind": "Ytsaurus"}))
         for is_on in (True, False):
             await cluster.root.set(flags.SAFE_MODE.path, is_on)
-            await lookout.read_switches(context, known)
+            await probes.read_switches(context, known)
             assert labels(known, "cluster_unavailable", "cause") == ["SafeMode"] * is_on
         await cluster.root.call("build_master_snapshots", set_read_only=True)
-        await lookout.read_switches(context, known)
+        await probes.read_switches(context, known)
         assert labels(known, "cluster_unavailable", "cause") == ["ReadOnly"]
 
 
 def test_a_shutdown_is_reported_with_its_level():
-    known = Known(REF, resource("Maintenance", clusterMaintenance={"shutdown": "Tablets"}))
+    known = WatchedCluster(REF, resource("Maintenance", clusterMaintenance={"shutdown": "Tablets"}))
     assert labels(known, "cluster_shutdown", "level") == ["Tablets"]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sauropod.activities.yt import NOT_FOUND, READ_ONLY, SAFE_MODE, YtFailure
+from sauropod.clients.yt import NOT_FOUND, READ_ONLY, SAFE_MODE, YtFailure
 from sauropod.model.rendered import TaskName
 from sauropod.render import yson
 from tests.activities.simulated import serving

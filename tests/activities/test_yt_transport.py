@@ -9,8 +9,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from sauropod.activities import yt as module
-from sauropod.activities.yt import Yt, YtFailure
+from sauropod.clients import yt as module
+from sauropod.clients.yt import Yt, YtFailure
 from sauropod.render import yson
 from sauropod.sandbox.certificates import Certificates
 

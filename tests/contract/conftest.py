@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from sauropod.activities.update.cells import list_cells
-from sauropod.activities.yt import Yt
+from sauropod.clients.yt import Yt
+from sauropod.cluster.update.cells import list_cells
 from tests.contract.target import Target, eventually, insist, simulated
 
 PREFIX = "SAUROPOD_CONTRACT_"

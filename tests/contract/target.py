@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from aiohttp.test_utils import TestServer
 
-from sauropod.activities import flags
-from sauropod.activities.yt import Yt, YtFailure
+from sauropod.clients.yt import Yt, YtFailure
+from sauropod.cluster import flags
 from sauropod.model.rendered import TaskName
 from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.ytsaurus import Simulator

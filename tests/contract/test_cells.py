@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from sauropod.activities.flags import BUNDLE_CONTROLLER
-from sauropod.activities.update.cells import list_cells
-from sauropod.activities.yt import NOT_FOUND
+from sauropod.clients.yt import NOT_FOUND
+from sauropod.cluster.flags import BUNDLE_CONTROLLER
+from sauropod.cluster.update.cells import list_cells
 from tests.contract.target import error_codes, eventually, insist, switched_on
 
 CELLS, DEFAULT = "//sys/tablet_cells", ("default", "default")

@@ -3,11 +3,11 @@
 import contextlib
 from dataclasses import replace
 
-from sauropod.activities import flags
-from sauropod.activities.update.health import SAFE_MODE, scheduler_is_away
-from sauropod.activities.update.hydra import Peer
-from sauropod.activities.yt import READ_ONLY
-from sauropod.activities.yt import SAFE_MODE as IN_SAFE_MODE
+from sauropod.clients.yt import READ_ONLY
+from sauropod.clients.yt import SAFE_MODE as IN_SAFE_MODE
+from sauropod.cluster import flags
+from sauropod.cluster.health import SAFE_MODE, scheduler_is_away
+from sauropod.cluster.hydra import Peer
 from sauropod.render.names import cell_id
 from tests.contract.target import error_codes, eventually, insist, switched_on
 

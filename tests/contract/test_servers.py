@@ -2,10 +2,10 @@
 
 import pytest
 
-from sauropod.activities.cypress.setup import prepare_real_chunk_locations
-from sauropod.activities.maintenance import COMMENT, Fleet, Purpose
-from sauropod.activities.update import health
-from sauropod.activities.update.cells import list_cells
+from sauropod.cluster import health
+from sauropod.cluster.cypress.setup import prepare_real_chunk_locations
+from sauropod.cluster.maintenance import COMMENT, Purpose, ServerGroup
+from sauropod.cluster.update.cells import list_cells
 from sauropod.model.components import KINDS
 from tests.contract.target import eventually, insist
 
@@ -48,7 +48,7 @@ async def test_data_nodes_have_real_chunk_locations(yt):
 
 @pytest.mark.parametrize(("type", "purpose", "flag", "load"), DRAINS, ids=[f"{each[0]}-{each[2]}" for each in DRAINS])
 async def test_a_request_drains_a_server_until_it_is_lifted(yt, type, purpose, flag, load):
-    fleet = Fleet(yt, type)
+    fleet = ServerGroup(yt, type)
     servers = await fleet.servers()
     needed = {"HttpProxy": 2, "TabletNode": 2}.get(type, 1)
     assert len(servers) >= needed, f"this test needs {needed} of {type}"
@@ -67,7 +67,7 @@ async def test_a_request_drains_a_server_until_it_is_lifted(yt, type, purpose, f
 
 
 async def test_each_call_adds_a_request_and_lifting_ours_leaves_those_of_others(yt):
-    fleet = Fleet(yt, "ExecNode")
+    fleet = ServerGroup(yt, "ExecNode")
     server, *_ = await fleet.servers()
     where, path = {"component": "cluster_node", "address": server.address}, f"//sys/exec_nodes/{server.address}"
 

@@ -2,8 +2,9 @@
 
 import secrets
 import signal
+import sys
 
-from tests.harness.sandbox import SAUROPOD, guard
+from tests.harness.sandbox import guard
 
 
 class Worker:
@@ -61,7 +62,8 @@ class Workers:
         settings = self._sandbox.env | settings_for(self._namespace) | {"PYTHONUNBUFFERED": "1"} | env
         log = self._folder / f"worker-{len(self.started) + 1}-{secrets.token_hex(2)}.log"
         environment = {name: str(value) for name, value in settings.items() if value is not None}
-        self.started.append(Worker(self._guard.spawn([SAUROPOD, "worker", *options], log, environment), log))
+        command = [sys.executable, "-m", "sauropod", "worker", *options]  # an earlier release has this too
+        self.started.append(Worker(self._guard.spawn(command, log, environment), log))
         self._sandbox.newest_worker[self._namespace] = self.started[-1]
         return self.started[-1]
 

@@ -3,13 +3,13 @@
 import re
 from copy import deepcopy
 
-from sauropod.activities.rendering import parse_config, rendering_of
 from sauropod.model.admission import parse_spec
 from sauropod.model.components import groups, log_delivery
 from sauropod.model.drift import detect
 from sauropod.model.planner import Situation, choose
 from sauropod.model.policy import Policy
 from sauropod.model.rendered import Inputs
+from sauropod.render.rendering import parse_config, rendering_of
 from tests.harness import specs
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from pydantic_core import to_json
 
-from sauropod.activities.preview import Preview
+from sauropod.cli.preview import Preview
 from sauropod.model.admission import check_spec, parse_spec
 from sauropod.model.disclosure import without_text
 from sauropod.model.planner import choose

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from sauropod.activities.execution import advance
+from sauropod.cluster.graph_runner import advance
 from sauropod.model.blocker import Blocker
 from sauropod.model.graph import Change, Graph, GraphError, Op, Rule, after
 

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from sauropod.activities.objects import is_intact
+from sauropod.cluster.objects import is_intact
 from sauropod.model import marks
 from sauropod.model.drift import acceptance, template_matches
 from sauropod.model.merging import OWN_SPEC_FIELDS, merged

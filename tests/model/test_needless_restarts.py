@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
-from sauropod.activities.adoption import _upstream_notices
-from sauropod.activities.rendering import parse_config, rendered_today
+from sauropod.cli.adoption import _upstream_notices
 from sauropod.model.drift import detect
+from sauropod.render.rendering import parse_config, rendered_today
 from tests.harness import specs
 from tests.model.situations import rendering
 

@@ -12,7 +12,7 @@ from sauropod.model.status import ClusterStatus, Findings
 from sauropod.model.update import Outcome, StepRecord, Update
 from sauropod.model.wire import utcnow
 from sauropod.worker.metrics import ClusterMetrics
-from sauropod.worker.watcher import Known
+from sauropod.worker.watcher import WatchedCluster
 from tests.harness import specs
 from tests.model.situations import choice, edit
 
@@ -186,6 +186,6 @@ def test_a_rollback_is_reported_while_it_is_recent_or_its_change_is_held(outcome
     update = update_at("check_health")
     update.turn_back(outcome, "it crashed")
     update.status.outcome, update.status.finished_at = outcome, ago(age)
-    known = Known(ClusterRef(namespace="data", name="yt"), resource(state), last_update=update.stored())
+    known = WatchedCluster(ClusterRef(namespace="data", name="yt"), resource(state), last_update=update.stored())
     families = {each.name: each for each in ClusterMetrics({"data/yt": known}, {}, lambda: True).collect()}
     assert bool(families["sauropod_update_failed"].samples) == reported

@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from sauropod.activities.rendering import rendering_of
-from sauropod.activities.revisions import first_large_file
 from sauropod.model import packing
 from sauropod.model.rendered import Inputs
+from sauropod.render.rendering import rendering_of
+from sauropod.store.revisions import first_large_file
 from tests.harness import specs
 
 

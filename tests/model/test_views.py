@@ -2,16 +2,16 @@
 
 import pytest
 
-from sauropod.activities.preview import Preview
+from sauropod import cli
+from sauropod.cli.history_view import history_lines, request_lines
+from sauropod.cli.plan_view import change_lines, preview_lines
+from sauropod.cli.preview import Preview
 from sauropod.model import controls
 from sauropod.model.controls import Control
 from sauropod.model.drift import Cause, Reason
 from sauropod.model.errors import UserError
 from sauropod.model.update import Requester, Update, UpdateSpec
 from sauropod.model.wire import utcnow
-from sauropod.worker import cli
-from sauropod.worker.cli.history_view import history_lines, request_lines
-from sauropod.worker.cli.plan_view import change_lines, preview_lines
 from tests.harness import specs
 from tests.model.situations import choice
 

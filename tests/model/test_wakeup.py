@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sauropod.model import marks
-from sauropod.model.wakeup import Pending, Sighting, matters, pending_of
+from sauropod.model.wakeup import ObjectState, Pending, matters, pending_of
 
 SINCE = datetime(2026, 1, 1, tzinfo=UTC)
 MASTERS = [Pending("rex-yt-master", "PodsNotReady", SINCE)]
@@ -14,7 +14,7 @@ MASTERS = [Pending("rex-yt-master", "PodsNotReady", SINCE)]
 def seen(kind, status=None, component="rex-yt-master", **metadata):
     usual = {"uid": "1", "name": "a", "namespace": "yt", "labels": {marks.POD_SELECTOR: component}}
     usual |= {"resourceVersion": "1"} if kind in ("Pod", "ConfigMap") else {"generation": 1}
-    return Sighting.of(kind, {"metadata": usual | metadata, "spec": {"replicas": 3}, "status": status or {}})
+    return ObjectState.of(kind, {"metadata": usual | metadata, "spec": {"replicas": 3}, "status": status or {}})
 
 
 def true(type):

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from sauropod.activities import archive
-from sauropod.activities.kube import Kube
+from sauropod.clients.kube import Kube
 from sauropod.model.progress import ClusterRef
 from sauropod.model.update import Update
 from sauropod.model.wire import utcnow
+from sauropod.store import archive
 from tests.activities.memory import MemoryKube
 from tests.harness import specs
 from tests.model.situations import choice, edit

@@ -7,7 +7,7 @@ from temporalio.api.workflowservice.v1 import PollActivityTaskQueueRequest
 from sauropod.sandbox import binaries
 from sauropod.sandbox.processes import Guard
 from sauropod.sandbox.servers import Temporal
-from sauropod.worker.engine import Engine
+from sauropod.worker.temporal import TemporalConnection
 
 
 async def test_a_retired_connection_is_no_outage(tmp_path, monkeypatch):
@@ -16,17 +16,17 @@ async def test_a_retired_connection_is_no_outage(tmp_path, monkeypatch):
         temporal.server.command.append('--dynamic-config-value=frontend.keepAliveMaxConnectionAge="500ms"')
         await temporal.start()
         monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
-        engine = await Engine.connect("queue")
-        while not engine.searchable:
-            await engine.register_attributes()
+        connection = await TemporalConnection.connect("queue")
+        while not connection.searchable:
+            await connection.register_attributes()
 
         # A worker's poll keeps the old connection open, so the next call is still sent to it.
         poll = PollActivityTaskQueueRequest(namespace="default", task_queue={"name": "queue"})
         polls = []
-        for call in (engine.check, engine.register_attributes) * 2:
-            polls.append(asyncio.create_task(engine.client.workflow_service.poll_activity_task_queue(poll)))
+        for call in (connection.check, connection.register_attributes) * 2:
+            polls.append(asyncio.create_task(connection.client.workflow_service.poll_activity_task_queue(poll)))
             await asyncio.sleep(1)
             await call()
-            assert engine.searchable
+            assert connection.searchable
         await temporal.stop()
         await asyncio.gather(*polls, return_exceptions=True)

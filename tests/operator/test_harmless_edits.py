@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from sauropod.activities.kube import Kube, KubeError
+from sauropod.clients.kube import Kube, KubeError
 from tests.harness import specs
 
 MASTER = "ytserver-master.yson"

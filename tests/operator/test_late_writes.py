@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from sauropod.activities import flags
-from sauropod.activities.maintenance import COMMENT
-from sauropod.activities.yt import Yt
+from sauropod.clients.yt import Yt
+from sauropod.cluster import flags
+from sauropod.cluster.maintenance import COMMENT
 from sauropod.model.update import SavedFlag
 from sauropod.sandbox.ytsaurus import NATIVE_TOKEN
 from tests.harness import specs

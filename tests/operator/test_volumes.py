@@ -2,7 +2,7 @@
 
 import pytest
 
-from sauropod.activities.job_pods import borrow_claims
+from sauropod.cluster.job_pods import borrow_claims
 from tests.harness import ApiError, specs
 
 

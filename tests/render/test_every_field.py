@@ -8,8 +8,8 @@ from copy import deepcopy
 import pytest
 import yaml
 
-from sauropod.activities.cypress.setup import SETUPS
-from sauropod.activities.reconcile.ownership import is_managed
+from sauropod.cluster.cypress.setup import SETUPS
+from sauropod.cluster.reconcile.ownership import is_managed
 from sauropod.model.admission import check_change, check_spec, parse_spec
 from sauropod.model.components import groups
 from sauropod.model.files import API_VERSION, load_resources

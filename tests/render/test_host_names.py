@@ -2,10 +2,10 @@
 
 import pytest
 
-from sauropod.activities.rendering import rendering_of
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Inputs
 from sauropod.model.spec import YtsaurusSpec
+from sauropod.render.rendering import rendering_of
 from tests.harness import specs
 
 FITS = "n" * (64 - len("dnd-ssd-9.data-nodes-ssd..svc.cluster.local"))

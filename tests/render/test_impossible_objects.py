@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sauropod.activities.assessment import admit
+from sauropod.cluster.assessment import admit
 from sauropod.model.admission import parse_spec
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Inputs

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from sauropod.activities.assessment import admit
+from sauropod.cluster.assessment import admit
 from sauropod.model.problems import SpecError
 from tests.harness import specs
 from tests.model.situations import drift, rendering
@@ -97,7 +97,7 @@ def capped(script, text):
 
 ADMIT_EACH = """
 import json, sys
-from sauropod.activities.assessment import admit
+from sauropod.cluster.assessment import admit
 from sauropod.model.problems import SpecError
 for line in sys.stdin:
     try:

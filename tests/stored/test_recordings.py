@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 from temporalio.client import WorkflowHistory
 
-from sauropod.activities.rendering import rendering_of
-from sauropod.activities.update.steps import ACTIONS
+from sauropod.cluster.update.steps import ACTIONS
 from sauropod.model.manifests import contains
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
-from sauropod.worker.engine import WORKFLOWS
+from sauropod.render.rendering import rendering_of
+from sauropod.worker.temporal import WORKFLOWS
 
 FILES = sorted(Path(__file__).with_name("recordings").glob("*/*.json.gz"))
 

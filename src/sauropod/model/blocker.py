@@ -9,7 +9,7 @@ from sauropod.model import marks
 from sauropod.model.components import KINDS
 from sauropod.model.manifests import dig, is_deleting, label, name_of
 from sauropod.model.rendered import Manifest
-from sauropod.model.wire import Wire, shorten
+from sauropod.model.wire import StoredModel, shorten
 from sauropod.model.wording import kind_of
 
 UNSCHEDULABLE = "Unschedulable"
@@ -26,7 +26,7 @@ _FAILING = {
 }
 
 
-class Blocker(Wire):
+class Blocker(StoredModel):
     reason: str = Field(description="One word for it, such as PodsNotReady or CrashLoopBackOff.")
     message: str = Field(description="What is waited for, in the words of the container where there is one.")
     component: str | None = Field(None, description="The component that it concerns.")

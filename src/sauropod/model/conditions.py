@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 
 READY, RECONCILING, STALLED = "Ready", "Reconciling", "Stalled"
 CREDENTIALS, OLD_TOKEN_IN_USE = "CredentialsApplied", "OldTokenInUse"
@@ -18,7 +18,7 @@ _FIRST = (STALLED, RECONCILING, READY)
 _OPPOSITE: dict[Status, Status] = {"True": "False", "False": "True", "Unknown": "Unknown"}
 
 
-class Condition(Wire):
+class Condition(StoredModel):
     type: str
     status: Status
     reason: str

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from sauropod.model import marks
 from sauropod.model.schemas import Column, custom_resource_definition
 from sauropod.model.spec import Component, YtsaurusSpec
 from sauropod.model.spec.base import Int64, SpecModel, field
@@ -69,7 +70,7 @@ def ytsaurus_crd() -> dict[str, Any]:
     crd = custom_resource_definition(
         "cluster.ytsaurus.tech",
         "v1",
-        "Ytsaurus",
+        marks.YTSAURUS,
         "ytsaurus",
         ["yt"],
         YtsaurusSpec,

@@ -18,7 +18,7 @@ from sauropod.model.disclosure import Path, is_placement, shown_in_config, shown
 from sauropod.model.manifests import WORKLOADS, annotation, contains, dig, identity, images_of, intent, workload_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.revision import OPERATOR_VERSION, Revision
-from sauropod.model.wire import Wire, digest, shorten
+from sauropod.model.wire import StoredModel, digest, shorten
 
 ConfigParser = Callable[[str, str], Any]
 """Takes a file's name and text. Gives its tree of plain values."""
@@ -39,7 +39,7 @@ class Cause(StrEnum):
     LAYOUT = "layout"
 
 
-class Reason(Wire):
+class Reason(StoredModel):
     """One difference. Free text in its values is hidden."""
 
     cause: Cause

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sauropod.model import marks
 from sauropod.model.admission import check_spec, parse_spec
 from sauropod.model.admission.embedded import conform, unknown_field
 from sauropod.model.admission.names import DNS_LABEL
@@ -65,7 +66,7 @@ def _objects(documents: Iterable[Document]) -> Iterator[Document]:
 
 def _resource(manifest: Manifest, objects: list[Document], namespace: str, cluster_domain: str) -> Resource:
     problems = [unknown_field("", key, _TOP_LEVEL) for key in manifest if key not in _TOP_LEVEL]
-    for key, value in (("apiVersion", API_VERSION), ("kind", "Ytsaurus")):
+    for key, value in (("apiVersion", API_VERSION), ("kind", marks.YTSAURUS)):
         if manifest.get(key) != value:
             problems.append(Problem(key, f"must be {value}"))
     metadata = conform(manifest.get("metadata") or {}, "ObjectMeta", "metadata", problems)

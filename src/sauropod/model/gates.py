@@ -13,12 +13,12 @@ from sauropod.model.manifests import dig
 from sauropod.model.policy import Policy
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Manifest
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 
 GATED = "Gated"
 
 
-class Gates(Wire):
+class Gates(StoredModel):
     approval: bool = False
     hold: bool = False
     window: str | None = None

@@ -149,3 +149,20 @@ def _is_filled_in(node: Manifest, parent: str, key: str) -> bool:
         case "apiVersion" | "kind":
             return parent in ("fieldRef", "volumeClaimTemplates")
     return key in _NOT_INTENT or value in _DEFAULTS.get(key, ())
+
+
+def owner_reference(owner: Manifest) -> Manifest:
+    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name_of(owner)}
+    return reference | {"uid": owner["metadata"]["uid"], "controller": True}
+
+
+def controller_uid(manifest: Manifest) -> str | None:
+    references = dig(manifest, "metadata", "ownerReferences", default=[])
+    return next((reference["uid"] for reference in references if reference.get("controller")), None)
+
+
+def owned(manifest: Manifest, owner: Manifest, annotations: dict[str, str] | None = None) -> Manifest:
+    metadata = manifest["metadata"] | {"ownerReferences": [owner_reference(owner)]}
+    if annotations:
+        metadata["annotations"] = metadata.get("annotations", {}) | annotations
+    return manifest | {"metadata": metadata}

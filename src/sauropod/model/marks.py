@@ -1,5 +1,7 @@
 """The API version, labels, annotations and finalizer that Sauropod reads and writes."""
 
+YTSAURUS = "Ytsaurus"
+"""The kind of a cluster's resource."""
 API_VERSION = "cluster.ytsaurus.tech/v1"
 
 OWNER = "ytsaurus.tech/operator-instance"

@@ -15,7 +15,7 @@ from sauropod.model.runbook import STEPS, Role
 from sauropod.model.service import Access, Cause, Service
 from sauropod.model.status import TEMPORAL, is_unsettled
 from sauropod.model.update import Update
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 from sauropod.model.wording import moment
 
 LEASE_SECONDS = 12
@@ -33,7 +33,7 @@ _BY_HAND = {
 }
 
 
-class Workers(Wire):
+class Workers(StoredModel):
     alive: bool | None
     """Absent if these credentials may not read the workers' Lease."""
     seen_at: datetime | None = None
@@ -42,7 +42,7 @@ class Workers(Wire):
         return f"no worker has run since {moment(self.seen_at, now)}" if self.seen_at else "no worker runs"
 
 
-class Outlook(Wire):
+class Outlook(StoredModel):
     service: Service
     workers: Workers
     attended: bool

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sauropod.model.drift import Reason
 from sauropod.model.rendered import TaskName
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 
 MASTER, TABLET_NODE, DATA_NODE, EXEC_NODE = "Master", "TabletNode", "DataNode", "ExecNode"
 HTTP_PROXY, SCHEDULER, CONTROLLER_AGENT = "HttpProxy", "Scheduler", "ControllerAgent"
@@ -41,7 +41,7 @@ class Strategy(StrEnum):
     SCALE_IN = "scaleIn"
 
 
-class Target(Wire):
+class Target(StoredModel):
     component: str = Field(description="Short name and group, such as dnd-ssd.")
     type: str = Field(description="The component's type.")
     group: str = Field("", description="The node name, proxy role or cell tag.")
@@ -68,7 +68,7 @@ class Target(Wire):
         return bool(self.new_image) and self.new_image != self.old_image
 
 
-class Plan(Wire):
+class Plan(StoredModel):
     id: str = Field(description="Names this plan; an approval is bound to it.")
     flow: Flow = Field(description="The flow that runs it.")
     targets: list[Target] = Field(description="The components that it changes.")

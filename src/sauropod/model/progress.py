@@ -4,12 +4,12 @@ from datetime import datetime
 
 from pydantic import Field
 
-from sauropod.model import controls
+from sauropod.model import controls, marks
 from sauropod.model.controls import Control
 from sauropod.model.plan import Flow
 from sauropod.model.runbook import STEPS
 from sauropod.model.update import Update
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 from sauropod.model.wording import named
 
 DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "progress"
@@ -21,7 +21,10 @@ CONVERGE, REQUEST, FINISH = "converge", "request", "finish"
 SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep"
 
 
-class ClusterRef(Wire):
+class ClusterRef(StoredModel):
+    """Names a resource that Sauropod manages."""
+
+    kind: str = marks.YTSAURUS
     namespace: str
     name: str
     installation: str = ""
@@ -36,14 +39,14 @@ class ClusterRef(Wire):
 
     @property
     def workflow_id(self) -> str:
-        return f"{self.installation}/ytsaurus/{self}".removeprefix("/")
+        return f"{self.installation}/{self.kind.lower()}/{self}".removeprefix("/")
 
     @property
     def update_workflow_id(self) -> str:
         return f"{self.workflow_id}/update"
 
 
-class UpdateRef(Wire):
+class UpdateRef(StoredModel):
     cluster: ClusterRef
     name: str
     flow: Flow
@@ -59,7 +62,7 @@ class UpdateRef(Wire):
         )
 
 
-class ControlRequest(Wire):
+class ControlRequest(StoredModel):
     cluster: ClusterRef
     control: Control
     route: str
@@ -67,13 +70,13 @@ class ControlRequest(Wire):
     update: str | None = None
 
 
-class StepProgress(Wire):
+class StepProgress(StoredModel):
     title: str
     seconds: float | None = None
     """How long it took; absent until it is done."""
 
 
-class Progress(Wire):
+class Progress(StoredModel):
     """The answer to the `progress` query."""
 
     at: float = 0
@@ -134,14 +137,14 @@ class Progress(Wire):
         return "\n\n".join([*lines, "\n".join(steps)])
 
 
-class Assignment(Wire):
+class Assignment(StoredModel):
     """The argument of a flow."""
 
     update: UpdateRef
     progress: Progress
 
 
-class Decision(Wire):
+class Decision(StoredModel):
     """What is left once nothing more can be created, scaled or repaired."""
 
     summary: str = ""

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 
 _LAST_OF_YEAR = {22: 4, 23: 2, 24: 2, 25: 4}
 """The last major release of each year, as far as is known."""
 
 
-class ImageFacts(Wire):
+class ImageFacts(StoredModel):
     """What is known of an image that masters or tablet nodes run."""
 
     reign: int | None = Field(None, description="The reign that its master binary reports.")

@@ -10,14 +10,14 @@ from pydantic import ConfigDict
 from sauropod.model import marks
 from sauropod.model.manifests import WORKLOADS, annotation, images_of, label, workload_of
 from sauropod.model.rendered import Component, Inputs, Manifest
-from sauropod.model.wire import Wire, digest
+from sauropod.model.wire import StoredModel, digest
 
 OPERATOR_VERSION = version("sauropod")
 PART = "shared-part"
 """Stands for the component on a ControllerRevision that holds a part which revisions share."""
 
 
-class Revision(Wire):
+class Revision(StoredModel):
     """What a ControllerRevision holds. Its name depends on its objects alone, so an unrelated edit keeps it."""
 
     model_config = ConfigDict(frozen=True)

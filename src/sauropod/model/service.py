@@ -14,7 +14,7 @@ from sauropod.model.plan import DATA_NODE, HTTP_PROXY, MASTER, STORAGE, TABLET_N
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import INVALID_SPEC, MAINTENANCE, have_served, is_initializing, ready_condition
 from sauropod.model.update import Update
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 from sauropod.model.wording import kinds_of, named
 
 VITAL = {KINDS[type].label: type for type in (MASTER, HTTP_PROXY, DATA_NODE, TABLET_NODE)}
@@ -46,7 +46,7 @@ class Cause(StrEnum):
     READ_ONLY = "ReadOnly"
 
 
-class Service(Wire):
+class Service(StoredModel):
     """What users can do, since when, and what keeps them from doing more."""
 
     access: Access

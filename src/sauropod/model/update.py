@@ -12,7 +12,7 @@ from sauropod.model.conditions import Condition
 from sauropod.model.plan import Plan, Target
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.rendered import Manifest
-from sauropod.model.wire import Wire
+from sauropod.model.wire import StoredModel
 
 GROUP, VERSION, KIND, PLURAL = "sauropod.dev", "v1alpha1", "YtsaurusUpdate", "ytsaurusupdates"
 
@@ -31,7 +31,7 @@ class Outcome(StrEnum):
     """A backup tool restored the record without its status."""
 
 
-class Requester(Wire):
+class Requester(StoredModel):
     """What a client says of a request that it makes. Whoever may write the record may write any name here."""
 
     route: str = Field(description="The client. This holds only for a request that the same client wrote.")
@@ -39,7 +39,7 @@ class Requester(Wire):
     reason: str | None = Field(None, description="Why they asked.")
 
 
-class UpdateSpec(Wire):
+class UpdateSpec(StoredModel):
     cluster: str = Field(description="The name of the Ytsaurus resource.")
     cluster_uid: str = Field(description="That resource's uid.")
     sequence: int = Field(description="Counts the cluster's updates.")
@@ -55,7 +55,7 @@ class UpdateSpec(Wire):
     requesters: dict[str, Requester] | None = Field(None, description="Who made each request, and why.")
 
 
-class Request(Wire):
+class Request(StoredModel):
     control: str = Field(description="approve, pause, resume, cancel, retry, waive or recover.")
     value: str | None = Field(None, description="The plan id, or the name of the check.")
     at: datetime = Field(description="When the operator received it.")
@@ -66,7 +66,7 @@ class Request(Wire):
     answer: str = Field("", description="What came of it.")
 
 
-class StepRecord(Wire):
+class StepRecord(StoredModel):
     name: str = Field(description="The step.")
     undo: bool = Field(False, description="It is part of the way back.")
     started_at: datetime = Field(description="When it began.")
@@ -78,24 +78,24 @@ class StepRecord(Wire):
         return ((self.finished_at or now) - self.started_at).total_seconds()
 
 
-class SavedFlag(Wire):
+class SavedFlag(StoredModel):
     value: bool | None = Field(None, description="Its value; absent if it was not set.")
 
 
-class CellCount(Wire):
+class CellCount(StoredModel):
     bundle: str = Field(description="The tablet cell bundle.")
     area: str = Field(description="The area within it.")
     count: int = Field(description="How many cells it had.")
     healthy: bool = Field(True, description="They were all good, so recovery waits for them to be good again.")
 
 
-class Snapshot(Wire):
+class Snapshot(StoredModel):
     cell_id: str = Field(description="The master cell.")
     snapshot_id: int = Field(description="The read-only snapshot's number.")
     locations: list[str] = Field([], description="Each copy, as pod:directory.")
 
 
-class Batch(Wire):
+class Batch(StoredModel):
     component: str = Field(description="The component being rolled.")
     pods: dict[str, str] = Field(description="The name and uid of each pod being replaced.")
     registered: dict[str, str] = Field({}, description="When the node of each had last registered, if it was online.")
@@ -107,7 +107,7 @@ class Batch(Wire):
     retries: int = Field(0, description="How often the step was started again meanwhile.")
 
 
-class Journal(Wire):
+class Journal(StoredModel):
     """Written before each change, and never overwritten by a retry."""
 
     frozen_at: datetime | None = Field(None, description="When the plan stopped following the spec.")
@@ -132,14 +132,14 @@ class Journal(Wire):
         return self
 
 
-class Rollback(Wire):
+class Rollback(StoredModel):
     outcome: Outcome = Field(description="How the update will end.")
     reason: str = Field(description="Why it turned back.")
     steps: list[str] = Field(description="The way back.")
     hold: bool = Field(True, description="The change is held afterwards.")
 
 
-class UpdateStatus(Wire):
+class UpdateStatus(StoredModel):
     phase: str = Field("Pending", description="Pending, Running, Paused, RollingBack, or the outcome.")
     step: str | None = Field(None, description="The current step.")
     state: str | None = Field(None, description="The cluster's status.updateStatus.state.")
@@ -161,7 +161,7 @@ class UpdateStatus(Wire):
     observed_generation: int | None = Field(None, description="The generation whose controls have been answered.")
 
 
-class Update(Wire):
+class Update(StoredModel):
     metadata: dict[str, Any]
     spec: UpdateSpec
     status: UpdateStatus = Field(default_factory=UpdateStatus)

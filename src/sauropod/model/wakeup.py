@@ -12,7 +12,7 @@ from sauropod.model.manifests import WORKLOADS, dig, is_deleting, label, name_of
 from sauropod.model.rendered import Manifest
 from sauropod.model.wire import digest
 
-CONTROL_KINDS = ("Ytsaurus", "YtsaurusUpdate")
+CONTROL_KINDS = (marks.YTSAURUS, "YtsaurusUpdate")
 _RETRY = re.compile(r"\(retry (\d+)\)")
 _PROGRESS_FIELDS = ("observedGeneration", "replicas", "readyReplicas", "updatedReplicas", "updateRevision")
 
@@ -48,7 +48,7 @@ def pending_of(resource: Manifest) -> list[Pending]:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ObjectState:
     """All that the watcher keeps of an object."""
 
     kind: str
@@ -60,7 +60,7 @@ class Sighting:
     """Changes as the object moves towards what it was asked to be."""
 
     @classmethod
-    def of(cls, kind: str, manifest: Manifest) -> "Sighting":
+    def of(cls, kind: str, manifest: Manifest) -> "ObjectState":
         metadata, status = manifest["metadata"], manifest.get("status") or {}
         component = (label(manifest, marks.POD_SELECTOR) or "").removesuffix("-init-job")
         identity = (metadata["uid"], is_deleting(manifest))
@@ -86,7 +86,7 @@ class Sighting:
 _JOB_ENDS = ("Complete", "Failed")
 
 
-def matters(old: Sighting | None, new: Sighting | None, pending: Collection[Pending]) -> bool:
+def matters(old: ObjectState | None, new: ObjectState | None, pending: Collection[Pending]) -> bool:
     """Passes edits, deletions and health flips of anything, and progress only of what is pending."""
     seen = new or old
     if seen is None or old == new:

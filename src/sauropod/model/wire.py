@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 
-class Wire(BaseModel):
+class StoredModel(BaseModel):
     """Has camelCase keys when stored, and passes over keys that it does not know."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)

@@ -4,9 +4,10 @@ import os
 
 from temporalio.worker._activity import _ActivityWorker
 
-from sauropod.activities import context, kube
-from sauropod.activities.update import masters, record
+from sauropod.clients import context, kube
+from sauropod.cluster.update import snapshots
 from sauropod.model.update import KIND
+from sauropod.store import fence
 
 RESTORED = ("safeMode", "bundleController", "cells", "cellIds")
 
@@ -40,11 +41,14 @@ def fencing():
 
     timeouts()
     context.Guard.__call__ = passes
-    record.HeldRecord._require_fence = lambda *_: None
+    fence.HeldRecord._require_fence = lambda *_: None
 
 
 def snapshot_check():
-    masters._is_sealed = lambda *_: True
+    async def accepts(*_):
+        return None
+
+    snapshots._accept = accepts
 
 
 globals()[os.environ["SABOTAGE"]]()

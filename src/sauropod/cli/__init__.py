@@ -1,0 +1,70 @@
+"""The `sauropod` command.
+
+Each command imports what is slow to load inside its function, so that `--help` is quick.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+import typer
+
+from sauropod.cli import controls, demo_command, handover, render, reports, sandbox, worker
+from sauropod.cli.common import printable
+from sauropod.model.errors import UserError
+from sauropod.model.problems import SpecError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def sauropod() -> None:
+    """Run YTsaurus clusters on Kubernetes, with each update as a durable Temporal workflow."""
+
+
+_PANELS: dict[str, tuple[Callable[..., object], ...]] = {
+    "Look": (reports.plan, reports.status, reports.wait, reports.history, render.render, reports.doctor),
+    "Control an update": (
+        controls.approve,
+        controls.pause,
+        controls.resume,
+        controls.cancel,
+        controls.retry,
+        controls.recover,
+    ),
+    "Change operators": (handover.adopt, handover.release),
+    "Run": (worker.worker, demo_command.demo, sandbox.sandbox),
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    """Exits with 1 on any failure, a usage error included, because `plan` uses 2 to say that it found changes."""
+    try:
+        outcome = app(standalone_mode=False)
+    except SpecError as error:
+        _fail(*error.problems)
+    except UserError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except typer.Abort:
+        _fail("aborted")
+    except typer.TyperException as error:
+        if show_usage := getattr(error, "show", None):
+            show_usage()
+            sys.exit(1)
+        _fail(error)
+    sys.exit(outcome if isinstance(outcome, int) else 0)
+
+
+def _fail(*reasons: object) -> NoReturn:
+    for reason in reasons:
+        print(printable(f"error: {reason}"), file=sys.stderr)
+    sys.exit(1)

@@ -1,0 +1,233 @@
+"""Holds an observation against the spec: what is refused, what has drifted, and which plan follows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from sauropod.clients.concurrency import concurrently
+from sauropod.clients.context import Context
+from sauropod.cluster import status_copy
+from sauropod.cluster.cypress.bundles import USUAL_REPLICAS
+from sauropod.cluster.observation import Observation
+from sauropod.model import marks, scaling
+from sauropod.model.admission import check_change, check_spec, parse_spec
+from sauropod.model.blocker import ready_count
+from sauropod.model.components import groups, log_delivery
+from sauropod.model.drift import Drift, detect
+from sauropod.model.gates import Gates
+from sauropod.model.manifests import annotation, controller_uid, dig, identity, name_of
+from sauropod.model.plan import FRONT_PROXIES, TABLET_NODE, Plan
+from sauropod.model.planner import Choice, Situation, choose, fallback
+from sauropod.model.policy import Policy
+from sauropod.model.problems import Problem, SpecError
+from sauropod.model.rendered import Inputs, Manifest, TaskName
+from sauropod.model.revision import Revision
+from sauropod.model.status import ClusterStatus, is_initializing
+from sauropod.model.update import Update
+from sauropod.model.wire import digest, utcnow
+from sauropod.render.rendering import Rendering, inputs_of, parse_config, rendered_today, rendering_of
+from sauropod.store.records import known_images, lock_holder
+from sauropod.store.revisions import Revisions
+
+PRIMARY_MASTERS = "ms"
+
+
+class NeedsAdoptionError(Exception):
+    """The cluster has workloads that Sauropod has no revision of."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    observed: Observation
+    desired: Rendering
+    annotated: Policy
+    """The policy that the annotations give now."""
+    applied: Mapping[str, Revision]
+    """The applied revision of each component that has one and has not been removed."""
+    drifts: Mapping[str, Drift]
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Gates.remembered(self.observed.resource).tighten(self.annotated, self._spec_id)
+
+    @property
+    def gates(self) -> Gates:
+        """What the status is to remember. Earlier gates are forgotten once no change is left for them to hold."""
+        is_settled = not (self.choice.plan or self.choice.blocked or self.choice.queued)
+        return Gates.of(self.annotated if is_settled else self.policy, self._spec_id)
+
+    @cached_property
+    def _spec_id(self) -> str:
+        desired = self.desired
+        return digest([(each.name, desired.components[key].replicas) for key, each in desired.revisions.items()])
+
+    @property
+    def sequence(self) -> int:
+        """The number of the update that is open, or else of the next."""
+        updates = self.observed.updates
+        holder = lock_holder(updates)
+        return holder.spec.sequence if holder else updates[-1].spec.sequence + 1 if updates else 1
+
+    @cached_property
+    def running(self) -> dict[str, int]:
+        """Each workload's replicas. After a shutdown all its pods come back, so that those to go can be drained."""
+        counts, sizes = {}, status_copy.sizes(self.observed)
+        for key, revision in self.applied.items():
+            if revision.workload and (size := sizes.get(identity(revision.workload))):
+                stays_down = key in self.desired.components and self.desired.components[key].is_shut_down
+                counts[key] = size.replicas if stays_down else max(size)
+        return counts
+
+    @cached_property
+    def surplus(self) -> dict[str, Revision]:
+        return scaling.surplus(self.situation)
+
+    @cached_property
+    def situation(self) -> Situation:
+        resource, has_user = self.observed.resource, self.desired.components["client"].tasks[TaskName.USER].condition
+        spec, uid = self.desired.inputs.spec, resource["metadata"]["uid"]
+        return Situation(
+            spec=spec,
+            policy=self.policy,
+            components=self.desired.components,
+            applied=self.applied,
+            running=self.running,
+            drifts=self.drifts,
+            held=self.observed.revisions.held,
+            facts=known_images(update for update in self.observed.updates if update.spec.cluster_uid == uid),
+            delivering=frozenset(group.key for group in groups(spec) if log_delivery(spec, group)),
+            salt=f"{uid}/{self.sequence}",
+            has_served=not is_initializing(resource) or ClusterStatus(resource, utcnow()).conditions.is_true(has_user),
+            answers=self._has_ready(FRONT_PROXIES, share=0) and self._has_ready(PRIMARY_MASTERS, share=0.5),
+        )
+
+    def _has_ready(self, key: str, share: float) -> bool:
+        """Whether more than this share of the component's pods is ready."""
+        live = self.observed.live(self.applied[key].workload) if key in self.applied else None
+        return live is not None and ready_count(live, self.observed.pods) > share * live["spec"]["replicas"]
+
+    @property
+    def pending(self) -> list[str]:
+        return [key for key, drift in self.drifts.items() if drift.is_pending]
+
+    @cached_property
+    def with_pending(self) -> Choice | None:
+        """The choice that would also apply the pending differences, if there are any."""
+        return choose(self.situation, with_pending=True) if self.pending else None
+
+    @cached_property
+    def choice(self) -> Choice:
+        whole, approved = self.with_pending, annotation(self.observed.resource, marks.APPROVED_PLAN)
+        update = whole if whole and whole.plan and whole.plan.id == approved else choose(self.situation)
+        return scaling.scaling_first(self.situation, update)
+
+    def new_revisions(self, plan: Plan) -> list[Revision]:
+        """Those that the plan names, and that must be stored before its record is."""
+        if plan.scales_in:
+            return [self.surplus[target.component] for target in plan.targets]
+        drifts, facts = [self.drifts[target.component] for target in plan.changes], self.situation.facts
+        named = {each.name: each for drift in drifts for each in (drift.desired, fallback(drift, facts))}
+        return [each for name, each in named.items() if name != self.applied[each.component].name]
+
+    def running_inputs(self, key: str) -> Inputs:
+        """What this component runs: the spec, unless a change to it has not been applied."""
+        drift = self.drifts.get(key)
+        return inputs_of(drift.applied) if drift and drift.restarts else self.desired.inputs
+
+    @property
+    def last_update(self) -> Update | None:
+        uid = self.observed.resource["metadata"]["uid"]
+        return next((each for each in reversed(self.observed.updates) if each.spec.cluster_uid == uid), None)
+
+    @property
+    def stale_holds(self) -> list[str]:
+        """Held revisions that the spec no longer asks for, or that someone has asked to retry."""
+        wanted = {drift.desired.name for drift in self.drifts.values()} | {each.name for each in self.surplus.values()}
+        retried = {update.name for update in self.observed.updates if update.spec.retry}
+        return [name for name, by in self.observed.revisions.held.items() if name not in wanted or by in retried]
+
+
+def admit(resource: Manifest, overrides: dict[str, str] | None, cluster_domain: str) -> tuple[Rendering, Policy]:
+    """Raises SpecError for a resource that cannot run at all."""
+    spec = parse_spec(resource.get("spec") or {})
+    problems = check_spec(name_of(resource), spec)
+    if overrides is None and not problems:
+        missing = dig(resource, "spec", "configOverrides", "name")
+        problems.append(Problem("spec.configOverrides.name", f"the ConfigMap {missing} does not exist"))
+    if problems:
+        raise SpecError(problems)
+    policy = Policy.parse(dig(resource, "metadata", "annotations", default={}))
+    inputs = Inputs(
+        name=name_of(resource),
+        namespace=resource["metadata"]["namespace"],
+        spec=spec,
+        cluster_domain=cluster_domain,
+        overrides=overrides or {},
+    )
+    return rendering_of(inputs), policy
+
+
+async def assess(context: Context, observed: Observation) -> Assessment:
+    """Raises SpecError or NeedsAdoptionError if nothing may be done for the cluster. Writes nothing."""
+    resource, index = observed.resource, observed.revisions
+    desired, policy = admit(resource, observed.overrides, context.options.cluster_domain)
+    if not index.known:
+        await _refuse_neighbour(context, resource)
+    for key, revision in desired.revisions.items():
+        live = observed.live(revision.workload)
+        if live and key not in index.known and controller_uid(live) in (None, resource["metadata"]["uid"]):
+            raise NeedsAdoptionError(identity(live))
+
+    async def load(key: str, name: str) -> Revision:
+        same = key in desired.revisions and desired.revisions[key].name == name
+        # The masters' own inputs are needed even so: not all that they refuse to change shows in their objects.
+        return desired.revisions[key] if same and key != PRIMARY_MASTERS else await store.load(name)
+
+    store = Revisions(context.kube, resource)
+    loaded = await concurrently(load(key, name) for key, name in index.applied.items())
+    applied = {revision.component: revision for revision in loaded if revision.objects}
+    if problems := list(dict.fromkeys(_refused_changes(applied, desired))):
+        raise SpecError(problems)
+    drifts = {}
+    for key in [*desired.revisions, *sorted(applied.keys() - desired.revisions.keys())]:
+        if old := applied.get(key):
+            new = desired.revisions.get(key) or old.with_objects([])
+            rerender = partial(rendered_today, old, desired.inputs.spec)
+            drift = detect(old, new, observed.live(old.workload), rerender, parse_config)
+            if drift.edits or drift.pending:
+                drifts[key] = drift
+    return Assessment(observed, desired, policy, applied, drifts)
+
+
+async def _refuse_neighbour(context: Context, resource: Manifest) -> None:
+    def age(each: Manifest) -> tuple[str, str]:
+        return each["metadata"]["creationTimestamp"], name_of(each)
+
+    namespace = resource["metadata"]["namespace"]
+    first = min([resource, *await context.kube.list(resource["kind"], namespace, metadata_only=True)], key=age)
+    if name_of(first) != name_of(resource):
+        raise SpecError(
+            [Problem("metadata.namespace", f"already holds the cluster {name_of(first)}; it has room for one")]
+        )
+
+
+def _refused_changes(applied: Mapping[str, Revision], desired: Rendering) -> Iterator[Problem]:
+    """Each component is judged against the inputs that it runs, which may be older than another's."""
+    spec = desired.inputs.spec
+    for key, revision in applied.items():
+        if key in desired.revisions and revision is not desired.revisions[key]:
+            for problem in check_change(inputs_of(revision).spec, spec):
+                about_claims = ".volumeClaimTemplates" in problem.path
+                own = problem.path.startswith(f"{desired.components[key].field_path}.")
+                if own if about_claims else key == PRIMARY_MASTERS:
+                    yield problem
+    if masters := applied.get(PRIMARY_MASTERS):
+        replicas = min(USUAL_REPLICAS, sum(nodes.instance_count for nodes in inputs_of(masters).spec.data_nodes))
+        if (left := sum(nodes.instance_count for nodes in spec.data_nodes)) < replicas:
+            reason = f"chunks have {replicas} replicas, so the nodes that go could not be drained"
+            yield Problem("spec.dataNodes", f"cannot scale in to {left} instances: {reason}")
+    hosts = [revision for revision in applied.values() if revision.type == TABLET_NODE]
+    had = any(nodes.instance_count for revision in hosts for nodes in inputs_of(revision).spec.tablet_nodes)
+    if had and not any(nodes.instance_count for nodes in spec.tablet_nodes):
+        reason = "tablet cells would have nowhere to go; to stop them for a while, use spec.clusterMaintenance"
+        yield Problem("spec.tabletNodes", f"cannot remove the last tablet nodes: {reason}")

@@ -1,0 +1,44 @@
+"""Runs a change graph as far as it will go."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from sauropod.clients.concurrency import cancel_all
+from sauropod.model.blocker import Blocker
+from sauropod.model.graph import Change, Graph, T
+
+
+@dataclass
+class GraphProgress:
+    """How far a graph has come."""
+
+    finished: set[str] = field(default_factory=set)
+    waiting: dict[str, Blocker] = field(default_factory=dict)
+
+
+async def advance(
+    graph: Graph[T], perform: Callable[[Change[T]], Coroutine[Any, Any, Blocker | None]]
+) -> GraphProgress:
+    """Starts each change the moment that its prerequisites finish. One that gives a blocker holds up only its own.
+
+    The first exception ends the run. Nothing is rolled back, since every change is safe to repeat.
+    """
+    progress = GraphProgress()
+    running: dict[asyncio.Task[Blocker | None], str] = {}
+    try:
+        while True:
+            for change in graph.unblocked(progress.finished):
+                if change.name not in progress.waiting and change.name not in running.values():
+                    running[asyncio.create_task(perform(change))] = change.name
+            if not running:
+                return progress
+            done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                if blocker := task.result():
+                    progress.waiting[running.pop(task)] = blocker
+                else:
+                    progress.finished.add(running.pop(task))
+    finally:
+        await cancel_all(running)

@@ -1,0 +1,133 @@
+"""The checks that must pass before an update disturbs a cluster. Each gives what is wrong, or nothing."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from functools import partial
+
+from sauropod.clients.concurrency import concurrently
+from sauropod.clients.yt import Yt, YtFailure
+from sauropod.cluster import chunks, flags, hydra
+from sauropod.model import controls, runbook
+from sauropod.model.components import KINDS
+from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, SCHEDULER, Plan
+from sauropod.model.rendered import Component
+from sauropod.model.spec import YtsaurusSpec
+
+SAFE_MODE = flags.SAFE_MODE.path
+Check = Callable[[Yt], Awaitable[str | None]]
+
+_DATA_COUNTERS = ("lost_vital", "quorum_missing", "parity_missing", "data_missing", "unsafely_placed")
+_COUNTED = ("Discovery", "MasterCache", "ControllerAgent", "QueryTracker", "QueueAgent", "YqlAgent")
+_ORCHIDS = {"Discovery": "service", "ControllerAgent": "controller_agent/service/connected"}
+
+
+def checks_for(
+    plan: Plan, spec: YtsaurusSpec, components: Mapping[str, Component], down: Collection[str]
+) -> dict[str, Check]:
+    """`down` names the pods that are not ready."""
+    checks: dict[str, Check] = {}
+    if runbook.checks_cluster(plan):
+        cluster = (
+            partial(_masters, spec),
+            partial(chunks.unproven, counters=["lost_vital"], down=down),
+            partial(chunks.unproven, counters=["quorum_missing"], down=down),
+            _bundles,
+        )
+        checks |= zip(controls.CLUSTER_CHECKS, cluster, strict=True)
+    if runbook.asks_before_stopping(plan):
+        checks[controls.CLUSTER_CHECKS[0]] = partial(_masters, spec)
+    if plan.stops(MASTER):
+        checks[controls.SNAPSHOTS_CHECK] = partial(_snapshots, spec)
+    for target in plan.targets:
+        if target.pre_checks and (check := pre_check(target.type, components[target.component].min_ready)):
+            checks[controls.pre_check_name(target.type)] = check
+    if plan.runs(*MIGRATIONS):
+        checks[controls.SAFE_MODE_CHECK] = _safe_mode
+    return {} if spec.runs_no_servers else checks
+
+
+def pre_check(type: str, needed: int) -> Check | None:
+    """What a component must show before it, or its next batch, restarts."""
+    if type in _COUNTED:
+        return partial(_instances, type, needed)
+    others: dict[str, Check] = {DATA_NODE: partial(chunks.damage, counters=_DATA_COUNTERS), SCHEDULER: _scheduler}
+    return others.get(type)
+
+
+async def failures(yt: Yt, checks: Mapping[str, Check]) -> dict[str, str]:
+    async def run(check: Check) -> str | None:
+        try:
+            return await check(yt)
+        except YtFailure as error:
+            return f"it could not be checked: {error}"
+
+    verdicts = await concurrently(map(run, checks.values()))
+    return {name: verdict for name, verdict in zip(checks, verdicts, strict=True) if verdict}
+
+
+async def scheduler_is_away(yt: Yt) -> str | None:
+    connected = await yt.get("//sys/scheduler/orchid/scheduler/service/connected", default=False)
+    return None if connected else "no scheduler is connected to the masters"
+
+
+async def _masters(spec: YtsaurusSpec, yt: Yt) -> str | None:
+    for cell in await hydra.read_cells(yt, spec):
+        if problem := cell.problem() or (cell.is_read_only and f"master cell {cell.tag} is read-only"):
+            return problem
+        if away := [peer.address for peer in cell.peers if peer.in_maintenance]:
+            return f"master {away[0]} is in maintenance"
+    return None
+
+
+async def _snapshots(spec: YtsaurusSpec, yt: Yt) -> str | None:
+    """What would hold up the read-only snapshots, by which time writes would be off."""
+    for cell in await hydra.read_cells(yt, spec):
+        if cell.is_building:
+            return f"master cell {cell.tag} is building a snapshot, and cannot begin another until that ends"
+        active = [peer for peer in cell.peers if peer.is_active]
+        newest = max((peer.last_snapshot for peer in active), default=-1)
+        if behind := [peer for peer in active if peer.last_snapshot < newest]:
+            return (
+                f"master {behind[0].pod} has failed to build snapshot {newest}, and may fail again; look at its disk"
+                " and its log, then restart it or build another snapshot"
+            )
+    return None
+
+
+async def _bundles(yt: Yt) -> str | None:
+    bundles = await yt.list_with("//sys/tablet_cell_bundles", ["health"])
+    sick = (f"bundle {name} is {each.get('health')}" for name, each in bundles.items() if each.get("health") != "good")
+    return ", ".join(sick) or None
+
+
+async def _safe_mode(yt: Yt) -> str | None:
+    try:
+        is_on = await yt.get(SAFE_MODE, default=False)
+    except YtFailure:
+        return None  # an update that would bring the proxies back must be able to run
+    return (
+        f"safe mode is on, and a migration needs a scheduler, which cannot connect under it; unset {SAFE_MODE}"
+        if is_on
+        else None
+    )
+
+
+async def _scheduler(yt: Yt) -> str | None:
+    alerts = await yt.get("//sys/scheduler/@alerts", default=[])
+    return f"//sys/scheduler/@alerts has {len(alerts)} alerts" if alerts else await scheduler_is_away(yt)
+
+
+async def _instances(type: str, needed: int, yt: Yt) -> str | None:
+    """Entries of servers that are long gone do not count against it."""
+    path = KINDS[type].instances_path
+
+    async def is_well(address: str, attributes: Mapping[str, object]) -> bool:
+        try:
+            return not attributes.get("maintenance") and (
+                type not in _ORCHIDS or bool(await yt.get(f"{path}/{address}/orchid/{_ORCHIDS[type]}"))
+            )
+        except YtFailure:
+            return False
+
+    listed = await yt.list_with(path, ["maintenance"])
+    well = sum(await concurrently(is_well(*entry) for entry in listed.items()))
+    return f"{path} has {well} of {needed} instances in working order" if well < needed else None

@@ -1,0 +1,87 @@
+"""One look at everything that belongs to a cluster, straight from the API server."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sauropod.clients.concurrency import concurrently
+from sauropod.clients.kube import Kube
+from sauropod.cluster.logs import add_last_words, have_words
+from sauropod.model import marks
+from sauropod.model.blocker import has_condition, workload_blocker
+from sauropod.model.conditions import OLD_TOKEN_IN_USE
+from sauropod.model.manifests import WORKLOADS, dig, identity, name_of
+from sauropod.model.rendered import Manifest
+from sauropod.model.revision import RevisionIndex
+from sauropod.model.update import Update
+from sauropod.store import copies
+from sauropod.store.revisions import RevisionLostError, Revisions
+
+OWNED = (*WORKLOADS, "Service", "ConfigMap", "Secret", "Job")
+
+
+@dataclass(frozen=True)
+class Observation:
+    resource: Manifest
+    updates: list[Update]
+    revisions: RevisionIndex
+    objects: dict[str, Manifest]
+    """By `Kind/name`. Of Secrets, only the metadata."""
+    pods: list[Manifest]
+    """Read only when a workload or a Job is unfinished, or an old token waits for pods to restart."""
+    overrides: dict[str, str] | None
+    """None if the ConfigMap that the spec names does not exist."""
+    has_secrets: bool = True
+    """False for a user who may not list Secrets."""
+    copies: Sequence[Manifest] = ()
+    """The metadata of the recovery copies, apart from those of revisions."""
+    admin_secret: Manifest | None = None
+    """The metadata of the Secret that `adminCredentials` names."""
+
+    def live(self, manifest: Manifest | None) -> Manifest | None:
+        return self.objects.get(identity(manifest)) if manifest else None
+
+
+async def observe(kube: Kube, resource: Manifest, updates: list[Update], *, secrets: bool = True) -> Observation:
+    """`updates` must have been read first: an update that had ended by then has written all that is seen here."""
+    namespace, selector = resource["metadata"]["namespace"], f"{marks.CLUSTER}={name_of(resource)}"
+    kinds = (kind for kind in OWNED if secrets or kind != "Secret")
+    lists = (kube.list(kind, namespace, selector, metadata_only=kind == "Secret") for kind in kinds)
+    index, overrides, found, copied = await asyncio.gather(
+        Revisions(kube, resource).index(),
+        _overrides(kube, resource),
+        concurrently(lists),
+        copies.listed(kube, resource, f"!{marks.COMPONENT}"),
+    )
+    objects = {identity(manifest): manifest for manifests in found for manifest in manifests}
+    reasons = [each["reason"] for each in dig(resource, "status", "conditions", default=())]
+    needs_pods = OLD_TOKEN_IN_USE in reasons or any(map(_is_unfinished, objects.values()))
+    pods = await kube.list("Pod", namespace, selector) if needs_pods else []
+    admin_name = secrets and dig(resource, "spec", "adminCredentials", "name")
+    admin = await kube.get("Secret", namespace, admin_name, metadata_only=True) if admin_name else None
+    if have_words(pods):
+        running = await _running_overrides(Revisions(kube, resource), index, objects.values())
+        await add_last_words(kube, pods, running | {*(overrides or {}).values()})
+    return Observation(resource, updates, index, objects, pods, overrides, secrets, copied, admin)
+
+
+async def _overrides(kube: Kube, resource: Manifest) -> dict[str, str] | None:
+    if not (name := dig(resource, "spec", "configOverrides", "name")):
+        return {}
+    config_map = await kube.get("ConfigMap", resource["metadata"]["namespace"], name)
+    return config_map and config_map.get("data", {})
+
+
+async def _running_overrides(store: Revisions, index: RevisionIndex, objects: Iterable[Manifest]) -> set[str]:
+    """Those of the applied revisions. If one of them is lost, any value in a live config may be an override's."""
+    try:
+        revisions = await concurrently(map(store.load, index.applied.values()))
+    except RevisionLostError:
+        return {text for each in objects if each["kind"] == "ConfigMap" for text in each.get("data", {}).values()}
+    return {text for revision in revisions for text in revision.inputs.get("overrides", {}).values()}
+
+
+def _is_unfinished(manifest: Manifest) -> bool:
+    if manifest["kind"] in WORKLOADS:
+        return workload_blocker("", manifest, manifest["spec"]["replicas"], updated=False) is not None
+    return manifest["kind"] == "Job" and not has_condition(manifest, "Complete")

@@ -1,0 +1,233 @@
+"""Replaces a component's pods a batch at a time, while the cluster serves.
+
+The StatefulSet is switched to OnDelete, so the order is ours and a disruption budget can refuse an eviction. Where a
+roll stands is read from the pods, so the same code resumes it after a crash and takes it back after a cancel.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+from sauropod.clients.concurrency import concurrently
+from sauropod.cluster.maintenance import PROXIES, Purpose, Server
+from sauropod.cluster.update import pods
+from sauropod.cluster.update.attempt import Attempt, OnDeadline, Probe
+from sauropod.cluster.update.on_delete import deleted_by_hand
+from sauropod.cluster.update.rolled_group import Group, uid_of
+from sauropod.model import deadlines
+from sauropod.model.blocker import Blocker, is_ready, stuck_terminating
+from sauropod.model.manifests import dig, name_of
+from sauropod.model.plan import DATA_NODE, EXEC_NODE, MASTER, TABLET_NODE, Strategy, Target
+from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import STEPS
+from sauropod.model.update import Batch, Update
+from sauropod.model.wire import utcnow
+
+_RACKS_FOR_REPLICAS = 3
+"""With fewer racks, one may hold most of a chunk's replicas."""
+_SLOW_TO_DRAIN = (MASTER, EXEC_NODE, TABLET_NODE)
+"""These can pause while they drain, and are checked again afterwards. The others are only flagged."""
+_REFUSAL_SECONDS = 2
+
+
+async def roll(attempt: Attempt) -> None:
+    targets = STEPS[attempt.step].concerns(attempt.plan)
+    for target in reversed(targets) if attempt.update.undoing else targets:
+        workload = await pods.workload_for(attempt, target)
+        must_move = not attempt.update.undoing or await _was_reached(attempt, target, workload)
+        if must_move and workload["kind"] == "StatefulSet":
+            await pods.write(attempt, [target], on_delete=True)
+            group = Group(attempt, target, workload)
+            if target.strategy is Strategy.ON_DELETE:
+                await attempt.until(partial(deleted_by_hand, attempt, group), OnDeadline.STALL)
+            else:
+                await _Roll(attempt, group).run()
+        # A Deployment rolls itself. A StatefulSet gets its usual strategy back, with no pod left to restart.
+        await pods.write(attempt, [target])
+        if must_move:
+            await pods.await_ready(attempt, [target])
+
+
+async def _was_reached(attempt: Attempt, target: Target, workload: Manifest) -> bool:
+    if (await attempt.revisions.index()).applied[target.component] != target.previous:
+        return True
+    return bool(dig(await attempt.writer.read(workload), "spec", "updateStrategy", "type") == "OnDelete")
+
+
+class _Roll:
+    def __init__(self, attempt: Attempt, group: Group) -> None:
+        self._attempt, self._group, self._type = attempt, group, group.type
+        self._size = min(group.target.batch, max(1, group.replicas - 1))
+        self._servers: dict[str, list[Server]] = {}
+        self._refusal: Blocker | None = None
+
+    async def run(self) -> None:
+        while True:
+            await self._attempt.until(self._settled)
+            if not self._group.old:
+                return await self._journal([], "")
+            for queue in await self._queues():
+                while queue:
+                    size = await self._group.spare(min(self._size, len(queue)))
+                    del queue[: await self._replace(queue[:size])]
+
+    async def _settled(self) -> Blocker | None:
+        group = self._group
+        blocker = await group.look()
+        if broken := await group.broken():
+            await concurrently(map(self._attempt.kube.delete, broken))
+            return group.waiting("its broken pods are being replaced")
+        blocker = blocker or await group.rejoined(group.new)
+        # A banned proxy never gets ready, so its ban goes first.
+        if self._type in Purpose.RESTART.value and (not blocker or (self._type in PROXIES and not blocker.failing)):
+            await (await group.server_group()).lift_all(set(map(name_of, group.new)))
+        return blocker or await group.recovered()
+
+    async def _queues(self) -> list[list[Manifest]]:
+        """The old pods in the order of their going. A batch takes from one queue only."""
+        group = self._group
+        if self._type == MASTER:
+            return [[await group.next_master()]]
+        # The only proxy could not be asked to lift its own ban.
+        is_drained = self._type in Purpose.RESTART.value and (self._type not in PROXIES or group.replicas > 1)
+        everyone = await (await group.server_group()).servers() if is_drained else []
+        self._servers = defaultdict(list)
+        for server in everyone:
+            self._servers[server.pod].append(server)
+        by_rack = self._type == DATA_NODE and len({each.rack for each in everyone} - {None}) >= _RACKS_FOR_REPLICAS
+
+        def cost(pod: Manifest) -> list[tuple[bool, bool, int]]:
+            """First what is offline or drained already, then tablet nodes by how few cells they would have to move."""
+            return [(each.is_online, not each.requests, each.cells) for each in self._servers_of([pod])]
+
+        if self._type != DATA_NODE:
+            return [sorted(group.old, key=cost)]
+        queues = defaultdict(list)
+        for pod in sorted(group.old, key=cost):
+            rack = next((each.rack for each in self._servers_of([pod]) if by_rack), None)
+            queues[rack or name_of(pod)].append(pod)
+        return list(queues.values())
+
+    async def _replace(self, batch: list[Manifest]) -> int:
+        """Gives how many of the pods went. A budget may have room for fewer, and later batches are then as small."""
+        attempt, servers = self._attempt, self._servers_of(batch)
+        await attempt.until(partial(self._may_go, batch))
+        await self._journal(batch, "Draining")
+        await attempt.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
+        before = await self._state_of(batch)
+        await self._journal(batch, "Evicting", *before)
+        gone: list[Manifest] = []
+        await attempt.until(partial(self._evict, batch, gone), pausable=False)
+        if left := batch[len(gone) :]:
+            await self._put_back(left)
+            self._size = max(1, len(gone))
+        if gone:
+            await self._journal(gone, "Starting", *before)
+            await attempt.until(self._started(gone), pausable=False)
+        return len(gone)
+
+    async def _may_go(self, batch: Sequence[Manifest]) -> Blocker | None:
+        refusal, self._refusal = self._refusal, None
+        if blocker := refusal or await self._group.may_lose(len(batch)):
+            return blocker
+        return None if await self._attempt.kube.evict(batch[0], dry_run=True) else self._over_budget(batch[0])
+
+    async def _drained(self, batch: Sequence[Manifest], servers: Sequence[Server]) -> Blocker | None:
+        group = self._group
+        if self._type == MASTER:
+            return await self._may_go(batch) or await self._hand_over(name_of(batch[0]))
+        blocker = await (await group.server_group()).drain(group.key, servers, Purpose.RESTART) if servers else None
+        return blocker or (await self._may_go(batch) if self._type in _SLOW_TO_DRAIN else None)
+
+    async def _hand_over(self, pod: str) -> Blocker | None:
+        cell = await self._group.cell()
+        if cell.leader is None or cell.leader.pod != pod:
+            return None
+        heir = next(peer for peer in cell.peers if peer is not cell.leader and peer.is_voting)
+        await (await self._attempt.yt()).call("switch_leader", cell_id=cell.id, new_leader_address=heir.address)
+        return Blocker(
+            reason="LeaderChanging", message=f"{pod} hands the lead to {heir.pod}", component=self._group.key
+        )
+
+    async def _evict(self, batch: Sequence[Manifest], gone: list[Manifest]) -> None:
+        for pod in batch[len(gone) :]:
+            if not await self._attempt.kube.evict(pod):
+                return
+            gone.append(pod)
+
+    async def _put_back(self, refused: Sequence[Manifest]) -> None:
+        """These pods serve on, and wait their turn behind fresh checks."""
+        if self._type not in _SLOW_TO_DRAIN and (servers := self._servers_of(refused)):
+            await (await self._group.server_group()).lift(servers)
+        self._refusal = self._over_budget(refused[0])
+        await asyncio.sleep(_REFUSAL_SECONDS)
+
+    def _started(self, batch: Sequence[Manifest]) -> Probe:
+        group, flagged = self._group, self._servers_of(batch)
+
+        async def started() -> Blocker | None:
+            found = [pod for pod in await concurrently(map(self._attempt.writer.read, batch)) if pod]
+            was = set(map(uid_of, batch))
+            new = [pod for pod in found if uid_of(pod) not in was]
+            if sum(map(is_ready, new)) == len(batch):
+                blocker = await group.rejoined(new, flagged)
+            else:
+                starting = group.waiting(f"{', '.join(map(name_of, batch[:5]))} is starting", new)
+                blocker = stuck_terminating(group.key, found, utcnow()) or starting
+            if flagged and (not blocker or (self._type in PROXIES and len(new) == len(batch))):
+                await (await group.server_group()).lift(flagged)
+                flagged.clear()
+            return blocker
+
+        return started
+
+    async def _state_of(self, batch: Sequence[Manifest]) -> tuple[dict[str, str], dict[str, int]]:
+        """When each node has registered, and how many replicas it holds, to be compared once it is back."""
+        if not (servers := self._servers_of(batch)):
+            return {}, {}
+        server_group = await self._group.server_group()
+        registered = await server_group.registrations(servers)
+        for listed, live in zip(batch, await concurrently(map(self._attempt.writer.read, batch)), strict=True):
+            # Someone else may have replaced a pod since the roll began, and its node will not register a third time.
+            if live and uid_of(live) != uid_of(listed) and _has_registered(live, registered):
+                del registered[name_of(live)]
+        return registered, await server_group.replicas_by_pod(servers)
+
+    async def _journal(
+        self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}, held: Mapping[str, int] = {}
+    ) -> None:
+        uids = {name_of(pod): uid_of(pod) for pod in batch}
+        entry = Batch(
+            component=self._group.key,
+            pods=uids,
+            registered={name: at for name, at in registered.items() if name in uids},
+            replicas={name: count for name, count in held.items() if name in uids},
+            reason=reason,
+            since=utcnow(),
+        )
+
+        def edit(update: Update) -> None:
+            # Asking again for pods that a budget has refused is no progress.
+            if reason == "Starting" or not update.journal.batch or update.journal.batch.pods != uids:
+                deadlines.progressed(update, entry.since)
+            update.journal.batch = entry.model_copy() if uids else None
+
+        await self._attempt.save(edit)
+
+    def _servers_of(self, batch: Sequence[Manifest]) -> list[Server]:
+        return [server for pod in batch for server in self._servers.get(name_of(pod), ())]
+
+    def _over_budget(self, pod: Manifest) -> Blocker:
+        return Blocker(
+            reason="DisruptionBudget",
+            message=f"a disruption budget does not let {name_of(pod)} go yet",
+            component=self._group.key,
+            next_command=f"kubectl get poddisruptionbudgets -n {self._attempt.update.namespace}",
+        )
+
+
+def _has_registered(pod: Manifest, registered: Mapping[str, str]) -> bool:
+    at, created = registered.get(name_of(pod)), pod["metadata"]["creationTimestamp"]
+    return at is not None and datetime.fromisoformat(at) >= datetime.fromisoformat(created)

@@ -1,0 +1,201 @@
+"""One attempt's hold on an update's record: the fence, the journal, and the copy in the cluster's status."""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable
+
+import structlog
+
+from sauropod.clients.concurrency import Guard, cancel_all
+from sauropod.clients.context import Context
+from sauropod.clients.kube import KubeError
+from sauropod.model import marks
+from sauropod.model.manifests import is_deleting
+from sauropod.model.rendered import Manifest
+from sauropod.model.update import Update
+from sauropod.store import copies, record_copy, records
+
+log = structlog.get_logger()
+_REFRESH_SECONDS = 2
+"""Controls are noticed this soon even if the watch lags."""
+
+
+class FencedError(Exception):
+    """Another attempt has taken the update over."""
+
+
+class DirectionChangedError(Exception):
+    """The update has gone another way, so this step is no longer the next."""
+
+
+class FencedRecord:
+    def __init__(self, context: Context, update: Update, resource: Manifest | None) -> None:
+        self._context, self._kube = context, context.kube
+        self.update = update
+        self.resource = self._own(resource)
+        """None once the cluster is deleted."""
+        self._place = (update.undoing, update.next_step)
+        self._fence = secrets.token_hex(6)
+        self._saving, self._mirroring = asyncio.Lock(), asyncio.Lock()
+        self._changes = context.changes[f"{update.namespace}/{update.spec.cluster}"]
+        self._stale = asyncio.Event()
+        self._loss: Exception | None = None
+        self._mirror_guard = Guard(self._reread)
+        self._fence_guard = Guard(self.refresh)
+        self._copying = asyncio.Lock()
+        self._copied: Update | None = None
+
+    async def guard(self) -> None:
+        """Must pass before each change to the cluster. By then the journal is in the record's recovery copy too."""
+        await self._fence_guard()
+        if await self._copy():
+            await self._fence_guard()
+
+    async def claim(self, edit: Callable[[Update], object]) -> None:
+        """Shuts out every earlier attempt."""
+
+        def claim(update: Update) -> None:
+            if self._is_current(update):
+                if update.status.fence and (step := update.record_of(update.next_step or "")):
+                    step.retries += 1
+                    if update.journal.batch:
+                        update.journal.batch.retries += 1
+                update.status.fence = self._fence
+                edit(update)
+
+        await self._save(claim)
+        self.require_current()
+
+    async def save(self, edit: Callable[[Update], object]) -> None:
+        """Edits the record, unless the update has turned meanwhile. Either way it raises if it has turned by now."""
+
+        def fenced(update: Update) -> None:
+            self._require_fence(update)
+            if self._is_current(update):
+                edit(update)
+
+        await self._save(fenced)
+        self.require_current()
+
+    async def release(self, edit: Callable[[Update], object] = lambda _: None) -> None:
+        """Makes a last edit, and tells the next attempt that this one ended in good order."""
+
+        def release(update: Update) -> None:
+            if update.status.fence == self._fence:
+                update.status.fence = None
+                if self._is_current(update):
+                    edit(update)
+
+        await self._save(release)
+        if self.update.finished:
+            await self._copy(is_open=False)
+
+    async def refresh(self) -> None:
+        await self._reread()
+        await self.save(lambda _: None)  # a cancel that has just arrived turns the update here
+
+    def require_current(self) -> None:
+        if self._loss:
+            raise self._loss
+        if not self._is_current(self.update):
+            raise DirectionChangedError
+        self._require_fence(self.update)
+
+    async def mirror(self) -> None:
+        if self.update.status.paused_since and self.update.status.fence == self._fence:
+            await self._copy()  # no change is coming that would write it
+        async with self._mirroring:
+            if self.resource:
+                update, kube = self.update, self._kube.guarded(self._mirror_guard)
+                self.resource = await records.edit_status(kube, self.resource, lambda s: s.show_update(update))
+
+    @contextlib.asynccontextmanager
+    async def attended(self) -> AsyncIterator[None]:
+        """Answers controls and keeps the cluster's status current, however long the step's own calls take."""
+        tasks = [asyncio.create_task(self._follow_controls()), asyncio.create_task(self._follow_record())]
+        try:
+            yield
+            with contextlib.suppress(KubeError):
+                await self.mirror()
+        finally:
+            await cancel_all(tasks)
+
+    async def _follow_record(self) -> None:
+        while True:
+            await self._stale.wait()
+            self._stale.clear()
+            with contextlib.suppress(KubeError):  # `_follow_controls` asks again
+                await self.mirror()
+
+    async def _follow_controls(self) -> None:
+        seen = self._changes.controls.count
+        while True:
+            await self._changes.controls.wait(seen, _REFRESH_SECONDS)
+            seen = self._changes.controls.count
+            try:
+                before = self._versions()
+                await self._reread()
+                await self._save(self._require_fence)
+                await self._copy()
+                async with self._mirroring:
+                    self.resource = self._own(
+                        await self._kube.get(marks.YTSAURUS, self.update.namespace, self.update.spec.cluster)
+                    )
+                if self._versions() != before:
+                    self._changes.anything.note()
+            except KubeError as error:
+                log.warning("controls not read", error=str(error))
+            except (records.RecordGoneError, FencedError) as loss:
+                self._loss = loss
+                return self._changes.anything.note()
+
+    async def _copy(self, *, is_open: bool = True) -> bool:
+        """Writes the recovery copy, if it lacks anything that the way on or the way back depends on."""
+        async with self._copying:
+            update, resource = self.update, self.resource
+            if resource is None or (is_open and self._copied and _essence(self._copied) == _essence(update)):
+                return False
+            try:
+                await record_copy.write(self._kube, resource, update, is_open=is_open)
+            except KubeError as error:
+                if error.retryable:
+                    raise
+                await copies.report_refusal(self._kube, resource, error)
+            self._copied = update
+            return True
+
+    def _versions(self) -> object:
+        metadata = self.resource["metadata"] if self.resource else {}
+        return self.update.status.requests[-1:], *map(metadata.get, ("generation", "labels", "annotations"))
+
+    async def _save(self, edit: Callable[[Update], object]) -> None:
+        async with self._saving:
+            before, started = self.update, time.monotonic()
+            self.update = await records.save(self._kube, before, edit)
+        if self.update is not before and self.update.status.fence == self._fence and self._is_current(self.update):
+            for guard in (self._fence_guard, self._mirror_guard):
+                guard.renew(started)
+        self._stale.set()
+
+    async def _reread(self) -> None:
+        async with self._saving:
+            self.update = await records.read_update(self._kube, self.update.namespace, self.update.name)
+        self._require_fence(self.update)
+
+    def _is_current(self, update: Update) -> bool:
+        return (update.undoing, update.next_step) == self._place
+
+    def _require_fence(self, update: Update) -> None:
+        if update.status.fence != self._fence:
+            raise FencedError(f"another attempt has taken over update {update.name}")
+
+    def _own(self, resource: Manifest | None) -> Manifest | None:
+        alive = resource and not is_deleting(resource) and resource["metadata"]["uid"] == self.update.spec.cluster_uid
+        return resource if alive else None
+
+
+def _essence(update: Update) -> object:
+    status = update.status
+    return status.journal, len(status.steps), status.rollback, status.outcome, status.requests
