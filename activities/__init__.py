@@ -1,1 +1,1 @@
-"""Every read and write of Kubernetes and YTsaurus."""
+"""The Temporal activities, one module for each subject. Most are steps of a runbook: see `definition`."""

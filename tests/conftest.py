@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import sauropod.workflows  # noqa: F401  It declares the steps, which plans and records name.
 from tests.harness import Cluster, RunningSandbox
 from tests.harness.sandbox import SandboxOnDemand, tail
 from tests.harness.worker import Workers

@@ -23,7 +23,7 @@ from sauropod.worker.temporal import TemporalConnection, TemporalError, Workflow
 from sauropod.worker.watcher import WatchedCluster
 
 log = structlog.get_logger()
-_ROUND_SECONDS = 3
+_ROUND_SECONDS, _SIGNAL_GAP = 3, 0.3
 _ATTRIBUTES_EVERY = 10
 _EVALUATIONS = 4
 
@@ -54,8 +54,12 @@ class Dispatcher:
                     continue
                 watched = self._due.pop(key)
                 try:
-                    if await self._differs(watched):
+                    if watched.locks:
+                        await self.temporal.wake_update(watched.ref)  # `keep` sees to it that its workflow runs
+                        await asyncio.sleep(_SIGNAL_GAP)
+                    elif await self._differs(watched):
                         await _wake(self.temporal, watched)
+                        await self.temporal.wake_update(watched.ref)  # it may be waiting on a record that is gone
                         log.debug("drift detected", cluster=key, pending=[*map(str, watched.pending)])
                 except (KubeError, TemporalError) as error:
                     log.warning("cluster not woken yet", cluster=key, error=str(error))
@@ -65,8 +69,6 @@ class Dispatcher:
             del self._senders[key]
 
     async def _differs(self, watched: WatchedCluster) -> bool:
-        if watched.locks:
-            return False  # `keep` sees to it that its flow runs
         if watched.is_ours and _is_behind(watched):
             return True
         async with self._evaluating:

@@ -1,4 +1,4 @@
-"""Does a workflow's work in this process while a flood of signals keeps Temporal from scheduling it.
+"""Runs an update in this process while a flood of signals keeps Temporal from scheduling it.
 
 Temporal fails a workflow task during which over 100 signals, or 2 MB of them, arrive. So under a steady flood no
 workflow task may ever complete. The steps are the same, and fenced, so the workflow takes over whenever it can.
@@ -10,12 +10,13 @@ import structlog
 
 from sauropod.clients.context import FAILURES, Context
 from sauropod.cluster.reconcile.passes import reconcile
-from sauropod.cluster.update.steps import run_step
+from sauropod.cluster.update.execution import Environment
+from sauropod.model.errors import FencedError
 from sauropod.model.manifests import dig
-from sauropod.model.progress import FINISH, ClusterRef
-from sauropod.store.fence import FencedError
+from sauropod.model.progress import ClusterRef
 from sauropod.store.records import RecordGoneError
 from sauropod.worker.watcher import WatchedCluster
+from sauropod.workflows.runners import DirectRunner
 
 log = structlog.get_logger()
 
@@ -28,7 +29,7 @@ class Fallbacks:
         self._running: dict[str, asyncio.Task[None]] = {}
 
     def note(self, watched: WatchedCluster, *, is_starved: bool) -> None:
-        """Starts a stand-in once a cluster is seen starved twice in a row, with no step begun in between."""
+        """Starts to run its steps here once a cluster is seen starved twice in a row, with no step begun in between."""
         key, begun = str(watched.ref), len(dig(watched.last_update, "status", "steps", default=[]))
         before = self._starved_at.pop(key, None)
         if is_starved:
@@ -42,9 +43,8 @@ class Fallbacks:
         try:
             while assignment := (await reconcile(self._context, cluster)).assignment:
                 structlog.contextvars.bind_contextvars(plan=assignment.update.plan_id)
-                step = assignment.progress.step or FINISH
-                await run_step(self._context, assignment.update, step, lambda _: None)
+                await DirectRunner(assignment, Environment(self._context), log.warning).follow()
         except (*FAILURES, FencedError, RecordGoneError) as error:
-            log.info("stand-in stopped", reason=str(error))
+            log.info("direct run stopped", reason=str(error))
         finally:
             del self._running[str(cluster)]

@@ -17,30 +17,25 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from sauropod.activities.temporal import activities
+from sauropod.activities.controls import request
+from sauropod.activities.definition import STEP_ACTIVITIES
+from sauropod.activities.reconcile import converge
+from sauropod.activities.records import finish, mark_cancelled, record_failure
 from sauropod.clients.context import Context
 from sauropod.model import progress as names
 from sauropod.model.progress import ClusterRef
 from sauropod.model.wire import utcnow
+from sauropod.worker.interceptor import Activities
 from sauropod.worker.transport import plainly
-from sauropod.workflows.controls import MAX_EVENTS, TASK_TIMEOUT
-from sauropod.workflows.flows import (
-    FullUpdate,
-    MasterUpdate,
-    ScaleInUpdate,
-    ShutdownUpdate,
-    StatelessUpdate,
-    TabletNodesUpdate,
-)
+from sauropod.workflows.controls import MAX_EVENTS
+from sauropod.workflows.operation import Operation
 from sauropod.workflows.reconcile import Reconcile
+from sauropod.workflows.retries import TASK_TIMEOUT
 
 log = structlog.get_logger()
-WORKFLOWS = (Reconcile, FullUpdate, MasterUpdate, TabletNodesUpdate, StatelessUpdate, ScaleInUpdate, ShutdownUpdate)
-RUNNER = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("sauropod.model"))
-_ATTRIBUTES = (names.SEARCH_CLUSTER, names.SEARCH_FLOW, names.SEARCH_STEP)
+_ATTRIBUTES = (names.SEARCH_CLUSTER, names.SEARCH_FLOW, names.SEARCH_STEP, names.SEARCH_OUTCOME)
 _TIMEOUT = timedelta(seconds=4)
 _SLOTS = 1000
 """A waiting step holds a slot, so there must be one for every cluster."""
@@ -64,7 +59,7 @@ class WorkflowState(Enum):
 class Inspection:
     state: WorkflowState
     is_flooded: bool = False
-    """Its history is as large as a flood of signals makes it."""
+    """Its history is as large as a flood of signals makes it, and it has signals left to handle."""
     is_working: bool = False
     """A worker is running a step, or a pass over the cluster, for it."""
 
@@ -78,7 +73,7 @@ class TemporalError(Exception):
 class TemporalConnection:
     def __init__(self, client: Client, task_queue: str) -> None:
         self.client, self.task_queue = client, task_queue
-        self.searchable = False
+        self.search_attributes: list[str] = []
 
     @classmethod
     async def connect(cls, task_queue: str, runtime: Runtime | None = None) -> Self:
@@ -96,8 +91,8 @@ class TemporalConnection:
     async def check(self) -> None:
         """Temporal retires each connection after five minutes, which fails one call. So every call here retries."""
         try:
-            request = DescribeNamespaceRequest(namespace=self.client.namespace)
-            await self.client.workflow_service.describe_namespace(request, retry=True, timeout=_TIMEOUT)
+            asked = DescribeNamespaceRequest(namespace=self.client.namespace)
+            await self.client.workflow_service.describe_namespace(asked, retry=True, timeout=_TIMEOUT)
         except RPCError as error:
             raise TemporalError(error) from None
 
@@ -108,21 +103,21 @@ class TemporalConnection:
             known = await service.list_search_attributes(
                 ListSearchAttributesRequest(namespace=namespace), retry=True, timeout=_TIMEOUT
             )
+            # New ones take a while to reach every server, and a workflow that uses one too early stalls.
+            self.search_attributes = [name for name in _ATTRIBUTES if name in known.custom_attributes]
             missing = [name for name in _ATTRIBUTES if name not in known.custom_attributes]
             if missing:
                 keywords = dict.fromkeys(missing, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
-                request = AddSearchAttributesRequest(namespace=namespace, search_attributes=keywords)
-                await service.add_search_attributes(request, retry=True, timeout=_TIMEOUT)
-            # New ones take a while to reach every server, and a workflow that uses one too early stalls.
-            self.searchable = not missing
-        except RPCError:
-            self.searchable = False
+                adding = AddSearchAttributesRequest(namespace=namespace, search_attributes=keywords)
+                await service.add_search_attributes(adding, retry=True, timeout=_TIMEOUT)
+        except RPCError as error:
+            log.debug("search attributes not registered", error=plainly(error))
 
     async def wake(self, cluster: ClusterRef, uid: str) -> None:
         try:
             await self.client.start_workflow(
                 Reconcile.run,
-                args=[cluster.model_copy(update={"searchable": self.searchable, "uid": uid}), []],
+                args=[cluster.model_copy(update={"search_attributes": self.search_attributes, "uid": uid}), []],
                 memo={names.UID_MEMO: uid},
                 id=cluster.workflow_id,
                 task_queue=self.task_queue,
@@ -136,6 +131,15 @@ class TemporalConnection:
                 await self._end(cluster.workflow_id, None, "it takes no more signals")
             raise TemporalError(error) from None
 
+    async def wake_update(self, cluster: ClusterRef) -> None:
+        """Makes the cluster's update look at its record again, if its workflow runs."""
+        try:
+            handle = self.client.get_workflow_handle(cluster.update_workflow_id)
+            await handle.signal(names.DRIFT_DETECTED, rpc_timeout=_TIMEOUT)
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise TemporalError(error) from None
+
     async def inspect(self, workflow_id: str, uids: Collection[str]) -> Inspection:
         """Says what holds the id. A workflow there that cannot do our work is ended, so that it can be replaced."""
         try:
@@ -146,10 +150,11 @@ class TemporalConnection:
             return Inspection(WorkflowState.LOST)
         state, started = await self._judge(described, uids), PendingActivityState.PENDING_ACTIVITY_STATE_STARTED
         pending = described.raw_description.pending_activities
-        running = {each.activity_type.name for each in pending if each.state == started} - {names.REQUEST}
+        running = {each.activity_type.name for each in pending if each.state == started} - {request.__name__}
+        is_large = described.history_length > _FLOOD_EVENTS or described.raw_info.history_size_bytes > _FLOOD_BYTES
         return Inspection(
             state,
-            is_flooded=described.history_length > _FLOOD_EVENTS or described.raw_info.history_size_bytes > _FLOOD_BYTES,
+            is_flooded=is_large and described.raw_description.HasField("pending_workflow_task"),
             is_working=state is WorkflowState.RUNNING and bool(running),
         )
 
@@ -191,9 +196,11 @@ class TemporalConnection:
         return Worker(
             self.client,
             task_queue=self.task_queue,
-            workflows=WORKFLOWS,
-            activities=activities(context, self.client),
-            workflow_runner=RUNNER,
+            workflows=[Reconcile, Operation],
+            activities=[converge, request, record_failure, finish, mark_cancelled, *STEP_ACTIVITIES],
+            interceptors=[Activities(context)],
+            # The SDK's sandbox would import the runbooks anew for each run. Import rules keep them from any server.
+            workflow_runner=UnsandboxedWorkflowRunner(),
             # A workflow that raises, or whose history cannot be replayed, ends. Its successor resumes from the record.
             workflow_failure_exception_types=[Exception],
             max_concurrent_activities=_SLOTS,

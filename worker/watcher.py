@@ -153,8 +153,11 @@ class Watcher:
         changes.anything.note()
         if control:
             changes.controls.note()
-        # An update hears of everything through `changes`, and the cluster is looked at again when it ends.
-        if self.listed.is_set() and not watched.locks and wakeup.matters(old, new, watched.pending):
+        # A running step hears of everything through `changes`. An update that waits does so for a control, or at a
+        # gate, where it still scales and repairs.
+        is_at_gate = not dig(watched.last_update, "status", "journal", "frozenAt")
+        matters = control or is_at_gate if watched.locks else wakeup.matters(old, new, watched.pending)
+        if self.listed.is_set() and matters:
             self._wake(watched)
 
     def _remember(self, kind: str, ref: ClusterRef, name: str, manifest: Manifest | None) -> WatchedCluster:

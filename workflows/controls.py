@@ -1,4 +1,4 @@
-"""What `Reconcile` and the flows share: signals, the `progress` query, and how activities are run.
+"""What the workflows share: signals, the `progress` query, and the details that Temporal's web UI shows.
 
 Anyone who reaches Temporal can send any signal at any rate. So a handler takes any input, does a fixed amount of work
 and never waits, and the workflow starts a new history before Temporal's limits would end it.
@@ -7,44 +7,26 @@ and never waits, and the workflow starts a new history before Temporal's limits 
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Sequence
-from datetime import timedelta
 from typing import Any, NoReturn, TypeVar
 
 from temporalio import workflow
-from temporalio.common import RawValue, RetryPolicy, SearchAttributeKey
+from temporalio.common import RawValue, SearchAttributeKey
 from temporalio.exceptions import ActivityError
 
-with workflow.unsafe.imports_passed_through():
-    from sauropod.model import progress as names
-    from sauropod.model.controls import CANCELLATION, SIGNAL, Control, plan_of
-    from sauropod.model.progress import ClusterRef, ControlRequest, Progress
-    from sauropod.model.wire import shorten
+from sauropod.activities.controls import request as deliver
+from sauropod.model import progress as names
+from sauropod.model.controls import CANCELLATION, SIGNAL, Control, plan_of
+from sauropod.model.details import progress_details
+from sauropod.model.progress import ClusterRef, ControlRequest, Progress
+from sauropod.model.wire import shorten
+from sauropod.workflows.retries import FOREVER, failure_of, options
 
 T = TypeVar("T")
 
-TASK_TIMEOUT = timedelta(seconds=4)
-"""A frozen worker keeps a workflow task for this long."""
-HEARTBEAT_TIMEOUT = timedelta(seconds=8)
-"""A dead worker keeps an activity for this long."""
 MAX_EVENTS, MAX_BYTES = 4000, 16 * 2**20
 """Of one history. By default Temporal refuses a workflow's signals after 10,000, and ends it at 50 MB."""
-_RETRY = RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_interval=timedelta(seconds=5))
-_UNLIMITED = timedelta(days=365)
-"""Deadlines are kept in the update's record, where they outlast Temporal."""
 _SECONDS_BETWEEN_DELIVERIES = 1
-_MAX_PLAN_ID, _MAX_PROGRESS = 200, 2**16
-
-
-def start(name: str, argument: object, result: type[T], summary: str) -> workflow.ActivityHandle[T]:
-    return workflow.start_activity(
-        name,
-        argument,
-        result_type=result,
-        summary=summary,
-        start_to_close_timeout=_UNLIMITED,
-        heartbeat_timeout=HEARTBEAT_TIMEOUT,
-        retry_policy=_RETRY,
-    )
+_MAX_PLAN_ID, _MAX_SUMMARY, _MAX_PROGRESS = 200, 90, 2**16
 
 
 def _history_is_full() -> bool:
@@ -53,11 +35,14 @@ def _history_is_full() -> bool:
 
 
 class Controlled:
-    """Signals decide nothing here. Each is passed to the update's record, which the running step obeys."""
+    """A workflow that takes the controls as signals, and passes each to the update's record, which the steps obey."""
 
     def __init__(self, cluster: ClusterRef, progress: Progress, undelivered: list[ControlRequest]) -> None:
         self.cluster, self.progress = cluster, progress
         self.was_cancelled = False
+        self.has_news = False
+        """The watcher has reported a change since the last activity began."""
+        self.last_answer = ""
         self.undelivered: dict[tuple[str, bool], ControlRequest] = {}
         for request in undelivered:
             self._queue(request)
@@ -84,7 +69,8 @@ class Controlled:
 
     @workflow.signal(dynamic=True)
     def other_signal(self, name: str, values: Sequence[RawValue]) -> None:
-        """Shows a step's report of its progress, which the web UI thus does not offer to send. Drops all else."""
+        """Takes the worker's own signals, which the web UI thus does not offer to send. Drops all else."""
+        self.has_news |= name == names.DRIFT_DETECTED
         if name == names.STEP_PROGRESS and values and len(data := values[0].payload.data) < _MAX_PROGRESS:
             with contextlib.suppress(ValueError):
                 progress = Progress.model_validate_json(data)
@@ -95,13 +81,14 @@ class Controlled:
     def current_progress(self) -> Progress:
         return self.progress
 
-    def show(self, progress: Progress) -> None:
+    def show(self, progress: Progress) -> Progress:
         self.progress = progress
-        workflow.set_current_details(progress.markdown())
+        workflow.set_current_details(progress_details(progress, self.last_answer))
+        return progress
 
     def index(self, attribute: str, value: str) -> None:
         key = SearchAttributeKey.for_keyword(attribute)
-        if self.cluster.searchable and workflow.info().typed_search_attributes.get(key) != value:
+        if attribute in self.cluster.search_attributes and workflow.info().typed_search_attributes.get(key) != value:
             workflow.upsert_search_attributes([key.value_set(value)])
 
     def begin(self) -> None:
@@ -124,6 +111,15 @@ class Controlled:
                 self._request(Control.CANCEL, (), CANCELLATION)
             else:
                 return future.result() if future.done() else self._restart()
+
+    async def await_news(self, seconds: float, summary: str) -> None:
+        """Waits on a timer, with no activity running."""
+        if not self.has_news:
+            with contextlib.suppress(TimeoutError):
+                timer = shorten(summary, _MAX_SUMMARY)
+                await self.attend(
+                    workflow.wait_condition(lambda: self.has_news, timeout=seconds, timeout_summary=timer)
+                )
 
     def restart_if_advised(self) -> None:
         """For the moments between activities, when a new history costs no repeated work."""
@@ -149,8 +145,13 @@ class Controlled:
         while True:
             await workflow.wait_condition(lambda: bool(self.undelivered))
             for kind, request in list(self.undelivered.items()):
-                with contextlib.suppress(ActivityError):  # no worker knows the cluster
-                    await start(names.REQUEST, request, str, f"Ask to {request.control}")
+                chosen = options(f"Ask to {request.control}", retry=FOREVER)
+                try:
+                    answer = await workflow.start_activity(deliver, request, **chosen)
+                except ActivityError as error:
+                    answer = failure_of(error).message
+                self.last_answer = f"signal {request.control}: {answer}"
+                self.show(self.progress)
                 if self.undelivered.get(kind) is request:
                     del self.undelivered[kind]
             await workflow.sleep(_SECONDS_BETWEEN_DELIVERIES, summary="Gather further signals")

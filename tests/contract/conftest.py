@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sauropod.clients.yt import Yt
-from sauropod.cluster.update.cells import list_cells
+from sauropod.cluster.tablet_cells import list_cells
 from tests.contract.target import Target, eventually, insist, simulated
 
 PREFIX = "SAUROPOD_CONTRACT_"

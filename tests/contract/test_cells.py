@@ -7,7 +7,7 @@ import pytest
 
 from sauropod.clients.yt import NOT_FOUND
 from sauropod.cluster.flags import BUNDLE_CONTROLLER
-from sauropod.cluster.update.cells import list_cells
+from sauropod.cluster.tablet_cells import list_cells
 from tests.contract.target import error_codes, eventually, insist, switched_on
 
 CELLS, DEFAULT = "//sys/tablet_cells", ("default", "default")

@@ -5,7 +5,7 @@ import pytest
 from sauropod.cluster import health
 from sauropod.cluster.cypress.setup import prepare_real_chunk_locations
 from sauropod.cluster.maintenance import COMMENT, Purpose, ServerGroup
-from sauropod.cluster.update.cells import list_cells
+from sauropod.cluster.tablet_cells import list_cells
 from sauropod.model.components import KINDS
 from tests.contract.target import eventually, insist
 

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from sauropod.cluster.update.steps import ACTIONS
 from temporalio.client import WorkflowHistory
 
-from sauropod.cluster.update.steps import ACTIONS
 from sauropod.model.manifests import contains
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update

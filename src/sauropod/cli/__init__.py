@@ -24,6 +24,7 @@ app = typer.Typer(
 @app.callback()
 def sauropod() -> None:
     """Run YTsaurus clusters on Kubernetes, with each update as a durable Temporal workflow."""
+    import sauropod.workflows  # noqa: F401  Plans, records and deadlines name the steps that this declares.
 
 
 _PANELS: dict[str, tuple[Callable[..., object], ...]] = {

@@ -115,7 +115,7 @@ def recover(name: Name, namespace: Namespace = None, yes: Yes = False, reason: R
     """Bring a half-updated cluster back into service from the journal, without Temporal or a worker."""
     from sauropod.cli import recovery, views
     from sauropod.model.controls import log_request
-    from sauropod.model.runbook import STEPS
+    from sauropod.model.runbook import step_title
     from sauropod.model.wire import utcnow
     from sauropod.store import records
 
@@ -130,7 +130,7 @@ def recover(name: Name, namespace: Namespace = None, yes: Yes = False, reason: R
             return say(f"{cluster} has no unfinished update, so there is nothing to recover")
         goes_back = update.undoing or recovery.turns_back(update)
         way = "goes back to the previous revisions" if goes_back else "is past its point of no return, so it goes on"
-        say([f"Update {update.name} {way}:", *(f"  {STEPS[step].title}" for step in recovery.steps_left(update))])
+        say([f"Update {update.name} {way}:", *(f"  {step_title(step)}" for step in recovery.steps_left(update))])
         confirm("Do that now?", yes)
         by = await _requester(context, reason)
         update = await records.save(context.kube, update, lambda u: log_request(u, "recover", None, by, utcnow()))
@@ -212,7 +212,7 @@ async def _ask(context: "Context", update: "Update", verb: str, reason: str | No
     else:
         say("No worker has answered yet. The request is recorded, and takes effect when one does.")
         controls.answer_requests(update, utcnow())
-    request = controls.last_request(update, control)
+    request = controls.answer_for(update, control, value)
     if request and not request.accepted:
         raise UserError(f"{verb} of update {update.name} is refused: {request.answer}")
     say(f"{verb} of update {update.name}: {(request.answer or 'accepted') if request else 'it was not paused'}")

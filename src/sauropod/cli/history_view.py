@@ -8,7 +8,6 @@ from typing import Any
 from sauropod.cli.common import printable
 from sauropod.model import controls
 from sauropod.model.controls import Control
-from sauropod.model.progress import Progress
 from sauropod.model.update import Request, Update
 from sauropod.model.wire import utcnow
 from sauropod.model.wording import named
@@ -24,7 +23,7 @@ def update_report(update: Update) -> dict[str, Any]:
         "plan": update.plan.stored(),
         "versions": [{"old": old, "new": new, "components": keys} for (old, new), keys in _versions(update).items()],
         "down": controls.is_down(update),
-        "cancelWould": Progress.of(update, utcnow()).cancel_would,
+        "cancelWould": controls.cancel_effect(update),
     }
     requests = [{"user": UNKNOWN, "hold": controls.is_hold(each)} | each.stored() for each in update.status.requests]
     return facts | update.status.stored() | {"requests": requests}

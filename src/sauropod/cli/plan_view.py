@@ -8,7 +8,7 @@ from sauropod.cli.preview import Preview
 from sauropod.model.drift import Cause, Reason
 from sauropod.model.manifests import WORKLOADS
 from sauropod.model.plan import Plan, Strategy, Target
-from sauropod.model.runbook import STEPS
+from sauropod.model.runbook import step_title
 from sauropod.model.wording import named
 
 _HOW = {
@@ -77,7 +77,7 @@ def _plan_lines(plan: Plan) -> Iterator[str]:
         yield from ("Changes:", *changes)
     yield from (f"Note: {note}" for note in plan.notes)
     mark = "  <- point of no return"
-    yield from _section("Steps", [STEPS[name].title + mark * (name == plan.point_of_no_return) for name in plan.steps])
+    yield from _section("Steps", [step_title(name) + mark * (name == plan.point_of_no_return) for name in plan.steps])
     if not plan.point_of_no_return:
         yield "It has no point of no return: it can be cancelled until it ends"
 

@@ -106,7 +106,9 @@ async def preview(context: Context, file: Resource) -> Preview:
 async def _preview_of_new(context: Context, file: Resource, cluster: str) -> Preview:
     inputs, result = file.inputs, Preview(cluster=cluster, has_changes=True)
     assigned = {"namespace": inputs.namespace, "uid": "", "generation": 1, "creationTimestamp": utcnow().isoformat()}
-    resource = {"spec": file.manifest["spec"], "metadata": file.manifest["metadata"] | assigned}
+    resource = {key: file.manifest[key] for key in ("kind", "spec")} | {
+        "metadata": file.manifest["metadata"] | assigned
+    }
     desired = rendering_of(inputs)
     try:
         observed = await _observe_as(context, resource, None if file.missing_overrides else inputs.overrides)

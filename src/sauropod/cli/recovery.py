@@ -7,13 +7,13 @@ from sauropod.clients.context import FAILURES, Context
 from sauropod.cluster.observation import observe
 from sauropod.cluster.reconcile.passes import reconcile
 from sauropod.cluster.reconcile.upkeep import Upkeep
-from sauropod.cluster.update.attempt import Report
-from sauropod.cluster.update.steps import run_step
-from sauropod.model.progress import FINISH, ClusterRef, UpdateRef
+from sauropod.cluster.update.execution import Environment
+from sauropod.model.errors import FencedError
+from sauropod.model.progress import Assignment, ClusterRef
 from sauropod.model.update import Outcome, Update
 from sauropod.store import record_copy, records
-from sauropod.store.fence import FencedError
 from sauropod.store.records import read_cluster
+from sauropod.workflows.runners import DirectRunner
 
 _YIELD_SECONDS = 10
 
@@ -23,9 +23,7 @@ def turns_back(update: Update) -> bool:
 
 
 def steps_left(update: Update) -> list[str]:
-    if turns_back(update):
-        return update.way_back()
-    return [name for name in update.route if name not in update.done(undo=update.undoing)]
+    return update.way_back() if turns_back(update) else list(update.remaining)
 
 
 async def has_lost_record(context: Context, cluster: ClusterRef) -> bool:
@@ -50,7 +48,7 @@ async def restore_record(context: Context, cluster: ClusterRef) -> None:
 
 
 async def recover(
-    context: Context, cluster: ClusterRef, update: Update, report: Report, warn: Callable[[str], None]
+    context: Context, cluster: ClusterRef, update: Update, report: Callable[[Update], None], warn: Callable[[str], None]
 ) -> Update:
     """Goes back if it still may, and otherwise on. A pause does not hold it up."""
 
@@ -58,11 +56,16 @@ async def recover(
         if turns_back(latest):
             latest.turn_back(Outcome.CANCELLED, "taken back by sauropod recover")
 
-    ref, update = UpdateRef.of(cluster, update), await records.save(context.kube, update, turn)
-    while update.locked:
+    latest = await records.save(context.kube, update, turn)
+
+    def heard(update: Update, _: object) -> None:
+        nonlocal latest
+        report(latest := update)
+
+    runner = DirectRunner(Assignment.of(cluster, latest), Environment(context, heard, is_recovery=True), warn)
+    while not runner.assignment.progress.closed:
         try:
-            update = await run_step(context, ref, update.next_step or FINISH, report, rescue=True)
-            report(update)
+            await runner.follow()
         except FencedError:
             warn("a worker has taken this step over; it gets a moment to finish it")
             await asyncio.sleep(_YIELD_SECONDS)
@@ -72,4 +75,4 @@ async def recover(
             warn(f"{error}; trying again")
             await asyncio.sleep(1)
     await reconcile(context, cluster, may_update=False)
-    return update
+    return latest

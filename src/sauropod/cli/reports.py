@@ -139,7 +139,7 @@ def doctor(
     ] = None,
     output: Output = Format.TEXT,
 ) -> int:
-    """Check the CRDs, the permissions of your credentials, TemporalConnection, the workers, and that each cluster serves."""
+    """Check the CRDs, the permissions of your credentials, Temporal, the workers, and that each cluster serves."""
     from sauropod.cli.doctor import examine
     from sauropod.worker.settings import Settings
 

@@ -20,8 +20,9 @@ from sauropod.model.conditions import READY, STALLED
 from sauropod.model.errors import UserError
 from sauropod.model.manifests import dig
 from sauropod.model.planner import explain
-from sauropod.model.progress import ClusterRef, step_title
+from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import step_title
 from sauropod.model.service import Access, Cause
 from sauropod.model.status import is_unsettled
 from sauropod.model.update import Update

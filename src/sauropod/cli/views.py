@@ -9,8 +9,8 @@ from sauropod.model import controls
 from sauropod.model.conditions import CREDENTIALS, READY
 from sauropod.model.manifests import dig
 from sauropod.model.outlook import Outlook
-from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import step_title
 from sauropod.model.status import NO_EFFECT, PENDING, TEMPORAL
 from sauropod.model.update import StepRecord, Update
 from sauropod.model.wire import utcnow
@@ -75,7 +75,7 @@ def _update_lines(update: Update) -> Iterator[str]:
         yield "THE CLUSTER IS DOWN, and stays down until the update is resumed or cancelled"
     yield from (step_line(step, now) for step in status.steps if step.finished_at or step.undo == update.undoing)
     begun = update.begun(undo=update.undoing)
-    yield from (f"{'':19}{step_title(name, update.undoing)}" for name in update.route if name not in begun)
+    yield from (f"{'':19}{step_title(name, update.undoing)}" for name in update.remaining if name not in begun)
     if status.rollback:
         yield f"It turned back: {without_command(status.rollback.reason)}"
     if status.blocker:

@@ -2,20 +2,27 @@
 
 import base64
 import contextlib
+import traceback
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import structlog
 
 from sauropod.clients.concurrency import ChangeCounter
 from sauropod.clients.kube import Kube, KubeError
 from sauropod.clients.yt import Yt, YtFailure
 from sauropod.model.blocker import Blocker
+from sauropod.model.errors import FencedError
 from sauropod.model.manifests import dig
 from sauropod.model.progress import ClusterRef
 from sauropod.model.rendered import Inputs
 from sauropod.render import names
 
 FAILURES = (KubeError, YtFailure)
+_SOURCE = f"{Path(__file__).parents[1]}/"
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Context:
     """By `namespace/name`."""
     active: Counter[str] = field(default_factory=Counter)
     """The clusters that an activity of this process is looking after at the moment."""
+    between_batches: dict[str, tuple[str, object]] = field(default_factory=dict)
+    """By cluster, what a roll keeps from one activity for the next, and the version of the record that it goes with."""
     told_of_outage: set[str] = field(default_factory=set)
     """The clusters whose status this process has told of Temporal's present outage."""
 
@@ -88,6 +97,16 @@ class Context:
         return "\n".join(filter(None, found)) or None
 
 
-def failure_blocker(error: KubeError | YtFailure, component: str | None = None) -> Blocker:
+def failure_blocker(error: Exception, component: str | None = None) -> Blocker:
+    """Any error as a blocker. An unexpected one is logged, and only its place is told: its text may hold a secret."""
+    if isinstance(error, FencedError):
+        return Blocker(reason="Fenced", message=str(error))
+    if not isinstance(error, FAILURES):
+        log.error("unexpected error", exc_info=error)
+        frames = traceback.extract_tb(error.__traceback__)
+        place = next((each for each in reversed(frames) if each.filename.startswith(_SOURCE)), frames[-1])
+        where = f"{type(error).__name__} at {place.filename.removeprefix(_SOURCE)}:{place.lineno}"
+        message = f"Sauropod failed with an unexpected {where}; the worker's log has the traceback"
+        return Blocker(reason="InternalError", message=message, component=component, failing=True)
     reason = "KubernetesError" if isinstance(error, KubeError) else "YtsaurusError"
     return Blocker(reason=reason, message=str(error), component=component, failing=not error.retryable)

@@ -6,7 +6,7 @@ from functools import partial
 from sauropod.clients.concurrency import concurrently
 from sauropod.clients.yt import Yt, YtFailure
 from sauropod.cluster import chunks, flags, hydra
-from sauropod.model import controls, runbook
+from sauropod.model import controls
 from sauropod.model.components import KINDS
 from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, SCHEDULER, Plan
 from sauropod.model.rendered import Component
@@ -25,7 +25,7 @@ def checks_for(
 ) -> dict[str, Check]:
     """`down` names the pods that are not ready."""
     checks: dict[str, Check] = {}
-    if runbook.checks_cluster(plan):
+    if plan.touches_data:
         cluster = (
             partial(_masters, spec),
             partial(chunks.unproven, counters=["lost_vital"], down=down),
@@ -33,7 +33,7 @@ def checks_for(
             _bundles,
         )
         checks |= zip(controls.CLUSTER_CHECKS, cluster, strict=True)
-    if runbook.asks_before_stopping(plan):
+    if plan.drains_pods:
         checks[controls.CLUSTER_CHECKS[0]] = partial(_masters, spec)
     if plan.stops(MASTER):
         checks[controls.SNAPSHOTS_CHECK] = partial(_snapshots, spec)

@@ -77,6 +77,13 @@ def last_request(update: Update, *controls: Control) -> Request | None:
     return next((request for request in reversed(_considered(update)) if request.control in controls), None)
 
 
+def answer_for(update: Update, control: Control, value: str | None) -> Request | None:
+    """The last request of this very control and value."""
+    return next(
+        (each for each in reversed(_considered(update)) if (each.control, each.value) == (control, value)), None
+    )
+
+
 def is_approved(update: Update, correction: str | None = None) -> bool:
     approvals = (each for each in update.status.requests if each.control == Control.APPROVE and each.accepted)
     return any(each.value == (correction or update.plan.id) for each in approvals)
@@ -93,6 +100,11 @@ def plan_of(approval: str) -> str:
 
 def waived(update: Update) -> set[str | None]:
     return {each.value for each in update.status.requests if each.control == Control.WAIVE and each.accepted}
+
+
+def waives_quorum(update: Update) -> bool:
+    """Whether the user has let it go ahead although the masters may not answer."""
+    return CLUSTER_CHECKS[0] in waived(update)
 
 
 def is_paused(update: Update) -> bool:
@@ -121,11 +133,11 @@ def cancel_effect(update: Update) -> str:
     if update.undoing:
         return "do nothing: the update is already going back"
     if update.journal.point_of_no_return:
-        step = runbook.STEPS[update.plan.point_of_no_return or ""].title
+        step = runbook.step_title(update.plan.point_of_no_return or "a later step")
         return f"be refused: the update is past its point of no return ({step}, on the new image)"
     if not update.journal.frozen_at:
         return "end the update, which has changed nothing, and hold the change"
-    titles = ", ".join(runbook.STEPS[name].title.lower() for name in update.way_back())
+    titles = ", ".join(runbook.step_title(name).lower() for name in update.way_back())
     return f"go back to the previous revisions ({titles}) and hold the change"
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from statistics import median
 
-from sauropod.model import runbook
 from sauropod.model.plan import (
     DATA_NODE,
     EXEC_NODE,
@@ -64,7 +63,7 @@ def expected_downtime(plan: Plan, history: Iterable[Update]) -> float | None:
     """None if there is an outage and nothing to go by."""
     if any(target.shuts_down and target.type in STORAGE for target in plan.targets):
         return None
-    if not runbook.stops_storage(plan):
+    if not plan.stops_storage:
         return 0
     return median(past) if (past := past_downtimes(plan, history)) else None
 

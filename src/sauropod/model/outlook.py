@@ -1,17 +1,13 @@
 """What `status` says first: whether users are served, whether anything is working on it, and what comes next."""
 
-import math
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker
 from sauropod.model.conditions import RECONCILING, STALLED
 from sauropod.model.manifests import dig, label, name_of
-from sauropod.model.policy import FAILURE, SCHEDULING, Policy
-from sauropod.model.problems import SpecError
-from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
-from sauropod.model.runbook import STEPS, Role
+from sauropod.model.runbook import step_title
 from sauropod.model.service import Access, Cause, Service
 from sauropod.model.status import TEMPORAL, is_unsettled
 from sauropod.model.update import Update
@@ -127,33 +123,13 @@ def _updating(resource: Manifest, update: Update, where: str, now: datetime) -> 
         may_cancel = not (update.undoing or update.journal.point_of_no_return)
         command = command or (f"sauropod cancel {where}" if may_cancel else f"sauropod doctor -n {update.namespace}")
         return f"{name} is stalled, and needs you", f'"{title}" is past its deadline, and keeps trying', command
-    later = update.route[update.route.index(step) + 1 :]
+    later = list(update.remaining)[1:]
     next = f'after "{title}", ' + (f'"{step_title(later[0], update.undoing)}"' if later else "the update ends")
-    if due := _due(resource, update, step):
-        blocker = status.blocker or Blocker(reason="", message="")
-        only_waits = STEPS[step].role is Role.GATE and step != "preflight"
-        goes_back = deadlines.may_roll_back(update, blocker) and not only_waits
+    if deadline := deadlines.next_deadline(update, deadlines.policy_of(resource, update)[0]):
+        due, goes_back = deadline
         next += f". If it is not done by {moment(due, now)}, the update {'goes back' if goes_back else 'is stalled'}"
     activity = f"A worker is {'taking back' if update.undoing else 'running'} update {update.name}"
     return activity, next, command or f"sauropod status {where} --watch"
-
-
-def _due(resource: Manifest, update: Update, step: str) -> datetime | None:
-    """The earlier of the step's deadline and that for a failure, or for a pod that finds no node."""
-    try:
-        policy = Policy.parse(dig(resource, "metadata", "annotations", default={}))
-    except SpecError:
-        policy = Policy(deadlines=update.journal.deadlines)
-    if not (record := update.record_of(step)):
-        return None
-    blocker = update.status.blocker
-    limits = [(record.deadline_from, step)]
-    if blocker and blocker.since:
-        limits.append((max(blocker.since, record.deadline_from), SCHEDULING))
-    elif update.status.failing_since:
-        limits.append((update.status.failing_since, FAILURE))
-    allowed = ((since, policy.deadline(name)) for since, name in limits)
-    return min((at + timedelta(seconds=n) for at, n in allowed if math.isfinite(n)), default=None)
 
 
 def _disowned(resource: Manifest, where: str) -> tuple[str, str, str | None] | None:

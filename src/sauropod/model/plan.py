@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from sauropod.model.drift import Reason
+from sauropod.model.drift import Cause, Reason
 from sauropod.model.rendered import TaskName
 from sauropod.model.wire import StoredModel
 
@@ -67,6 +67,10 @@ class Target(StoredModel):
     def changes_image(self) -> bool:
         return bool(self.new_image) and self.new_image != self.old_image
 
+    @property
+    def grows_claims(self) -> bool:
+        return any(reason.cause is Cause.CLAIM_SIZE for reason in self.reasons)
+
 
 class Plan(StoredModel):
     id: str = Field(description="Names this plan; an approval is bound to it.")
@@ -95,12 +99,39 @@ class Plan(StoredModel):
         """Whether it only stops pods, and changes no revision."""
         return self.flow in (Flow.SCALE_IN, Flow.SHUTDOWN)
 
+    @property
+    def bulk(self) -> list[Target]:
+        """The targets that are stopped whole, and then started again."""
+        return self.having(Strategy.BULK)
+
+    @property
+    def bulk_without_masters(self) -> list[Target]:
+        return [target for target in self.bulk if target.type != MASTER or target.stopped]
+
+    @property
+    def schedulers_to_stop(self) -> list[Target]:
+        """The schedulers and controller agents, if the cluster enters safe mode."""
+        return self.touches(*OPERATION_RUNNERS) if self.stops(MASTER) else []
+
+    @property
+    def touches_data(self) -> bool:
+        return bool(self.touches(*STATEFUL, DATA_NODE))
+
+    @property
+    def stops_storage(self) -> bool:
+        return any(map(self.stops, STORAGE))
+
+    @property
+    def drains_pods(self) -> bool:
+        """Whether it only stops pods, and needs the masters to drain them."""
+        return self.scales_in and any(target.drains for target in self.targets)
+
     def having(self, *strategies: Strategy) -> list[Target]:
         return [target for target in self.targets if target.strategy in strategies]
 
     def stops(self, type: str) -> list[Target]:
         """The targets of this type whose pods all stop at once."""
-        return [target for target in self.having(Strategy.BULK) if target.type == type and not target.stopped]
+        return [target for target in self.bulk if target.type == type and not target.stopped]
 
     def touches(self, *types: str) -> list[Target]:
         return [target for target in self.targets if target.type in types and not (target.stopped or self.scales_in)]

@@ -192,7 +192,7 @@ def plan_of(
         holds=policy.hold_after_snapshots,
         notes=notes,
     )
-    plan.steps = runbook.steps_for(plan)
+    plan.steps = list(runbook.dry_run(plan))
     plan.point_of_no_return = runbook.point_of_no_return(plan)
     essence = [(t.previous, t.revision, t.old_image, t.strategy, t.batch, t.pre_checks) for t in targets]
     plan.id = digest([situation.salt, essence, plan.steps, plan.window, *filter(None, [plan.earlier_window])])

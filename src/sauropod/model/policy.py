@@ -14,7 +14,7 @@ from sauropod.model import marks
 from sauropod.model.admission.hints import suggestion
 from sauropod.model.blocker import Blocker
 from sauropod.model.problems import Problem, SpecError
-from sauropod.model.runbook import STEPS
+from sauropod.model.runbook import STEPS, step_named
 
 FAILURE = "failure"
 """The deadline for a wait on something that is visibly failing, such as a crash loop."""
@@ -22,9 +22,7 @@ SCHEDULING = "scheduling"
 """The deadline for a pod to get a node. Kubernetes' cluster autoscaler gives a new node 15 minutes."""
 RECONFIGURATION = "reconfiguration"
 """The deadline for any one wait outside an update."""
-DEADLINES = {FAILURE: 60.0, SCHEDULING: 900.0, RECONFIGURATION: 1800.0} | {
-    name: step.deadline for name, step in STEPS.items() if math.isfinite(step.deadline)
-}
+_GENERAL_DEADLINES = {FAILURE: 60.0, SCHEDULING: 900.0, RECONFIGURATION: 1800.0}
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
@@ -95,7 +93,7 @@ class Policy:
         return cls(**values)
 
     def deadline(self, name: str) -> float:
-        usual = DEADLINES.get(name, math.inf)
+        usual = _GENERAL_DEADLINES.get(name) or step_named(name).deadline
         return self.deadlines.get(name, max(usual, self.deadline(FAILURE)) if name == SCHEDULING else usual)
 
     def patience(self, blocker: Blocker) -> float:
@@ -119,8 +117,9 @@ def _window(text: str) -> str:
 
 def _deadlines(text: str) -> dict[str, float]:
     pairs = [item.partition("=")[::2] for item in re.split(r"[,\s]+", text) if item]
-    if unknown := [name for name, _ in pairs if name not in DEADLINES]:
-        raise ValueError(f"no deadline is named {unknown[0]!r}; the names are {', '.join(DEADLINES)}")
+    known = [*_GENERAL_DEADLINES, *(name for name, step in STEPS.items() if math.isfinite(step.deadline))]
+    if unknown := [name for name, _ in pairs if name not in known]:
+        raise ValueError(f"no deadline is named {unknown[0]!r}; the names are {', '.join(known)}")
     return {name: parse_duration(duration) for name, duration in pairs}
 
 

@@ -1,24 +1,24 @@
 """What workflows and activities say to each other. All of it lands in histories, so it is small and holds no secret."""
 
-from datetime import datetime
-
 from pydantic import Field
 
-from sauropod.model import controls, marks
+from sauropod.model import controls, deadlines, marks, signals
 from sauropod.model.controls import Control
-from sauropod.model.plan import Flow
-from sauropod.model.runbook import STEPS
-from sauropod.model.update import Update
-from sauropod.model.wire import StoredModel
-from sauropod.model.wording import named
+from sauropod.model.plan import Plan
+from sauropod.model.policy import Policy
+from sauropod.model.runbook import StepsTaken, step_title
+from sauropod.model.update import Outcome, Update
+from sauropod.model.wire import StoredModel, utcnow
+from sauropod.model.wording import some_of
 
 DRIFT_DETECTED, STEP_PROGRESS, PROGRESS = "drift_detected", "step_progress", "progress"
 RECONCILE = "Reconcile"
 UID_MEMO = "uid"
 """The key of a workflow's memo that repeats `ClusterRef.uid`, for those who describe the workflow."""
-CONVERGE, REQUEST, FINISH = "converge", "request", "finish"
-"""The names of the activities. Each step of the runbook is one too."""
+FOREIGN_TASK, HANDBACKS = "ForeignTask", 10
+"""The error for a task that is not this worker's, and how often it goes back to the queue for its own to take it."""
 SEARCH_CLUSTER, SEARCH_FLOW, SEARCH_STEP = "YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep"
+SEARCH_OUTCOME = "YtsaurusOutcome"
 
 
 class ClusterRef(StoredModel):
@@ -31,8 +31,8 @@ class ClusterRef(StoredModel):
     """Names the Kubernetes cluster, where several share a Temporal namespace."""
     uid: str = ""
     """That of the resource or record that a workflow was started for. No other Kubernetes cluster has it."""
-    searchable: bool = False
-    """Temporal knows our search attributes."""
+    search_attributes: list[str] = Field(default_factory=list)
+    """Those of ours that Temporal knows."""
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
@@ -47,19 +47,11 @@ class ClusterRef(StoredModel):
 
 
 class UpdateRef(StoredModel):
+    """The argument of a step's activity. Anyone may forge one, so all else is read from the record that it names."""
+
     cluster: ClusterRef
     name: str
-    flow: Flow
     plan_id: str
-    components: str
-
-    @classmethod
-    def of(cls, cluster: ClusterRef, update: Update) -> "UpdateRef":
-        components = named(*(target.component for target in update.plan.targets))
-        cluster = cluster.model_copy(update={"uid": update.metadata["uid"]})
-        return cls(
-            cluster=cluster, name=update.name, flow=update.plan.flow, plan_id=update.plan.id, components=components
-        )
 
 
 class ControlRequest(StoredModel):
@@ -77,7 +69,7 @@ class StepProgress(StoredModel):
 
 
 class Progress(StoredModel):
-    """The answer to the `progress` query."""
+    """Where an update stands: the result of each step's activity, and the answer to the `progress` query."""
 
     at: float = 0
     """When this was so, in Unix time."""
@@ -96,63 +88,100 @@ class Progress(StoredModel):
     cancel_would: str = ""
     message: str | None = None
     steps: list[StepProgress] = Field(default_factory=list)
+    is_down: bool = False
+    deadline: str | None = None
+    """When the step misses its deadline, and what happens then."""
+    batch: str | None = None
+    signals: list[str] = Field(default_factory=list)
+    """Those that would have an effect now."""
+
+    remaining: list[str] = Field(default_factory=list)
+    taken: StepsTaken | None = None
+    """Present once it has turned back."""
+    timeout_seconds: float = 60
+    """For the next activity."""
+    wait_seconds: float = 0
+    """How long the runner waits before the next activity, unless something changes sooner."""
 
     @classmethod
-    def of(cls, update: Update, now: datetime) -> "Progress":
+    def of(cls, update: Update, policy: Policy | None = None) -> "Progress":
         def line(name: str, undo: bool, seconds: float | None) -> StepProgress:
             return StepProgress(title=step_title(name, undo), seconds=seconds)
 
-        status, begun = update.status, update.begun(undo=update.undoing)
+        status, begun, now = update.status, update.begun(undo=update.undoing), utcnow()
+        policy, remaining = policy or Policy(deadlines=update.journal.deadlines), list(update.remaining)
         past = [line(s.name, s.undo, round(s.seconds(now), 2) if s.finished_at else None) for s in status.steps]
-        ahead = [line(name, update.undoing, None) for name in update.route if name not in begun and not update.finished]
+        batch = update.journal.batch
         return cls(
             at=now.timestamp(),
-            title=step_title(update.next_step, update.undoing) if update.next_step else "Close the record",
+            title=step_title(remaining[0], update.undoing) if remaining else "Close the record",
             update=update.name,
             plan_id=update.plan.id,
             flow=update.plan.flow,
             phase=status.phase,
-            step=update.next_step,
+            step=next(iter(remaining), None),
             closed=not update.locked,
             undoing=update.undoing,
             state=status.state,
             blocker=str(status.blocker) if status.blocker else None,
             cancel_would=controls.cancel_effect(update),
             message=status.rollback.reason if status.rollback else status.message,
-            steps=past + ahead,
+            steps=past + [line(name, update.undoing, None) for name in remaining if name not in begun],
+            is_down=controls.is_down(update),
+            deadline=_deadline(update, policy),
+            batch=f"{some_of(list(batch.pods))}: {batch.reason}" if batch and not update.finished else None,
+            signals=signals.effective(update, policy.trust_signals),
+            remaining=remaining,
+            taken=update.taken if update.undoing else None,
+            timeout_seconds=deadlines.activity_timeout(update, policy, now),
         )
 
-    def markdown(self) -> str:
-        """For Temporal's web UI. Text from containers and specs goes in code spans, so it stays text."""
-        facts = {
-            "Update": self.update and f"{self.update}, plan {self.plan_id}",
-            "Phase": self.phase,
-            "Step": "" if self.closed else self.title,
-            "Waiting for": self.blocker,
-            "Note": self.message,
-            "Cancel would": self.cancel_would,
-        }
-        lines = [f"**{name}:** `{' '.join(text.replace('`', ' ').split())}`" for name, text in facts.items() if text]
-        steps = [f"1. {s.title}" + ("" if s.seconds is None else f": done in {s.seconds} s") for s in self.steps]
-        return "\n\n".join([*lines, "\n".join(steps)])
+    @classmethod
+    def of_lost_record(cls, name: str) -> "Progress":
+        return cls(update=name, closed=True, phase=Outcome.UNKNOWN, message="its record is gone, or no worker knows it")
+
+
+def _deadline(update: Update, policy: Policy) -> str | None:
+    if update.status.overdue:
+        return "it has passed, so the update is stalled, and keeps trying"
+    if not (deadline := deadlines.next_deadline(update, policy)):
+        return None
+    due, then = deadline[0], "is rolled back" if deadline[1] else "stalls"
+    return f"if the step is not done by {due:%Y-%m-%d %H:%M:%S} UTC, the update {then}"
 
 
 class Assignment(StoredModel):
-    """The argument of a flow."""
+    """The argument of an operation's workflow."""
 
     update: UpdateRef
+    plan: Plan
     progress: Progress
+
+    @classmethod
+    def of(cls, cluster: ClusterRef, update: Update) -> "Assignment":
+        cluster = cluster.model_copy(update={"uid": update.metadata["uid"]})
+        plan = update.plan.model_copy(deep=True, update={"notes": []})
+        for target in plan.targets:  # a runbook asks for no more of the reasons than their causes
+            target.reasons = list({reason.cause: reason for reason in target.reasons}.values())
+        ref = UpdateRef(cluster=cluster, name=update.name, plan_id=plan.id)
+        return cls(update=ref, plan=plan, progress=Progress.of(update))
+
+
+class Convergence(StoredModel):
+    """The argument of the activity `converge`."""
+
+    cluster: ClusterRef
+    stage: str = ""
+    """The stage of a new cluster's creation that this activity is shown as."""
+    failing_seconds: float = 0
+    """For how long the activity has been failing."""
 
 
 class Decision(StoredModel):
-    """What is left once nothing more can be created, scaled or repaired."""
+    """What is left once nothing more can be created, scaled or repaired, or once a creation reaches another stage."""
 
     summary: str = ""
+    stage: str = ""
     assignment: Assignment | None = None
     retry_after: float | None = None
     """Seconds after which to look again, at something that no watch reports."""
-
-
-def step_title(name: str, undo: bool) -> str:
-    title = STEPS[name].title
-    return f"Going back: {title[0].lower()}{title[1:]}" if undo else title

@@ -23,16 +23,34 @@ def refusal(control: Control, update: Update | None, resource: Manifest | None, 
     """Why this signal needs a trust that the resource does not give. `command` does the same through Kubernetes."""
     if (annotation(resource, marks.TRUST_SIGNALS) or "").strip() == "true":
         return None
-    pause = update and controls.last_request(update, Control.PAUSE, Control.RESUME)
-    if control is Control.APPROVE:
-        deed = "approve"
-    elif control is Control.RESUME and pause and pause.control == Control.PAUSE and not controls.is_signal(pause):
-        deed = "lift the hold" if controls.is_hold(pause) else "lift a pause made through Kubernetes"
-    else:
+    if not (deed := _needs_trust(control, update)):
         return None
     return (
         f'a signal may {deed} only where the resource has the annotation {marks.TRUST_SIGNALS}: "true". Run: {command}'
     )
+
+
+def effective(update: Update, is_trusted: bool) -> list[str]:
+    """The signals that would have an effect now, each with the input that it needs."""
+    awaits_approval = update.plan.needs_approval and not (controls.is_approved(update) or update.undoing)
+    useful = {
+        Control.APPROVE: awaits_approval,
+        Control.RESUME if controls.is_paused(update) else Control.PAUSE: True,
+        Control.CANCEL: True,
+    }
+    allowed = (
+        each for each, is_useful in useful.items() if is_useful and (is_trusted or not _needs_trust(each, update))
+    )
+    accepted = (each for each in allowed if controls.answer_to(update, each, update.plan.id)[0])
+    return [f'{each} "{update.plan.id}"' if each is Control.APPROVE else str(each) for each in accepted]
+
+
+def _needs_trust(control: Control, update: Update | None) -> str | None:
+    """What this signal would do that needs trust, in words."""
+    pause = update and controls.last_request(update, Control.PAUSE, Control.RESUME)
+    if control is Control.RESUME and pause and pause.control == Control.PAUSE and not controls.is_signal(pause):
+        return "lift the hold" if controls.is_hold(pause) else "lift a pause made through Kubernetes"
+    return "approve" if control is Control.APPROVE else None
 
 
 def spec_patch(update: Update, control: Control, value: str | None, by: Requester) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from sauropod.model.conditions import CREDENTIALS, READY, RECONCILING, STALLED, 
 from sauropod.model.gates import GATED, Gates
 from sauropod.model.manifests import dig
 from sauropod.model.policy import Policy
-from sauropod.model.progress import step_title
 from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import step_title
 from sauropod.model.update import Outcome, Update
 from sauropod.model.wording import named
 

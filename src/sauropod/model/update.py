@@ -12,6 +12,7 @@ from sauropod.model.conditions import Condition
 from sauropod.model.plan import Plan, Target
 from sauropod.model.reigns import ImageFacts
 from sauropod.model.rendered import Manifest
+from sauropod.model.runbook import Outage, step_named
 from sauropod.model.wire import StoredModel
 
 GROUP, VERSION, KIND, PLURAL = "sauropod.dev", "v1alpha1", "YtsaurusUpdate", "ytsaurusupdates"
@@ -227,14 +228,29 @@ class Update(StoredModel):
         return self.status.rollback is not None
 
     @property
-    def route(self) -> list[str]:
-        """The steps of the direction in which it is going."""
-        return self.status.rollback.steps if self.status.rollback else self.plan.steps
+    def taken(self) -> runbook.StepsTaken:
+        return runbook.StepsTaken(begun=sorted(self.begun()), done=sorted(self.done()))
+
+    @property
+    def remaining(self) -> dict[str, list[Target]]:
+        """The steps that are left in the direction in which it is going, with their targets.
+
+        A later release may have changed the runbook. A step that it has added is passed over if the update is beyond
+        that place, and one that was planned is run wherever it stands now.
+        """
+        rollback = self.status.rollback
+        if self.finished or (rollback and not rollback.steps):
+            return {}
+        steps = runbook.dry_run(self.plan, self.taken if rollback else None)
+        planned = rollback.steps if rollback else self.plan.steps
+        begun, done = self.begun(undo=self.undoing), self.done(undo=self.undoing)
+        place = max((at for at, name in enumerate(steps) if name in begun), default=0)
+        wanted = (name for at, name in enumerate(steps) if at >= place or name in planned or name in begun)
+        return {name: steps[name] for name in wanted if name not in done}
 
     @property
     def next_step(self) -> str | None:
-        done = self.done(undo=self.undoing)
-        return None if self.finished else next((name for name in self.route if name not in done), None)
+        return next(iter(self.remaining), None)
 
     def record_of(self, step: str) -> StepRecord | None:
         return next((s for s in self.status.steps if s.name == step and s.undo == self.undoing), None)
@@ -251,7 +267,7 @@ class Update(StoredModel):
         return self.journal.replacements.get(target.component, target.previous if stays else target.revision)
 
     def way_back(self) -> list[str]:
-        return runbook.way_back(self.plan, self.begun(), self.done()) if self.journal.frozen_at else []
+        return list(runbook.dry_run(self.plan, self.taken)) if self.journal.frozen_at else []
 
     def turn_back(self, outcome: Outcome, reason: str, *, hold: bool = True) -> None:
         self.status.rollback = Rollback(outcome=outcome, reason=reason, steps=self.way_back(), hold=hold)
@@ -263,16 +279,19 @@ class Update(StoredModel):
             outcome=Outcome.ABANDONED, reason="the cluster was deleted", steps=[], hold=False
         )
 
+    def command(self, verb: str, *options: str) -> str:
+        """The command line that does this to the update's cluster."""
+        return " ".join(("sauropod", verb, self.spec.cluster, "-n", self.namespace, *options))
+
     def clear_blocker(self) -> None:
         self.status.blocker, self.status.failing_since, self.status.overdue = None, None, False
 
     def outage(self) -> tuple[datetime, datetime | None] | None:
         """From the first step that stops writes to the end of the last that restores them; None if there is none."""
-        stops = ["enable_safe_mode", "remove_cells", *(["remove_pods"] if runbook.stops_storage(self.plan) else [])]
-        start = min((step.started_at for step in self.status.steps if step.name in stops), default=None)
-        if start is None:
+        begun = [step for step in self.status.steps if step_named(step.name).outage is Outage.BEGINS]
+        if not (begun and self.plan.stops_storage):
             return None
-        restoring = [name for name in self.route if name in runbook.RESTORES_SERVICE]
-        records = [self.record_of(name) for name in restoring]
-        ends = [record.finished_at for record in records if record and record.finished_at]
-        return start, max(ends, default=start) if len(ends) == len(records) else None
+        if any(step_named(name).outage is Outage.ENDS for name in self.remaining):
+            return begun[0].started_at, None
+        ending = (s for s in self.status.steps if s.undo == self.undoing and step_named(s.name).outage is Outage.ENDS)
+        return begun[0].started_at, max(filter(None, (s.finished_at for s in ending)), default=begun[0].started_at)

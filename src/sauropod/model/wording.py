@@ -1,7 +1,7 @@
 """Components, times and durations as a person reads them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from sauropod.model.components import KINDS
@@ -55,3 +55,8 @@ def moment(at: datetime, now: datetime) -> str:
     at, seconds = at.astimezone(UTC), (at - now).total_seconds()
     day = "" if at.date() == now.astimezone(UTC).date() else f"{at:%Y-%m-%d} "
     return f"{day}{at:%H:%M:%S} UTC ({f'in {duration(seconds)}' if seconds > 0 else f'{duration(seconds)} ago'})"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """A list that may be long: `dnd-9, dnd-8, dnd-7 and 5 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

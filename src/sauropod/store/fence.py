@@ -1,10 +1,10 @@
-"""One attempt's hold on an update's record: the fence, the journal, and the copy in the cluster's status."""
+"""An update's record as one activity holds it: fenced against earlier attempts, copied, and shown in the status."""
 
 import asyncio
 import contextlib
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import structlog
 
@@ -12,9 +12,11 @@ from sauropod.clients.concurrency import Guard, cancel_all
 from sauropod.clients.context import Context
 from sauropod.clients.kube import KubeError
 from sauropod.model import marks
+from sauropod.model.controls import Control
+from sauropod.model.errors import FencedError
 from sauropod.model.manifests import is_deleting
 from sauropod.model.rendered import Manifest
-from sauropod.model.update import Update
+from sauropod.model.update import Outcome, Update
 from sauropod.store import copies, record_copy, records
 
 log = structlog.get_logger()
@@ -22,12 +24,12 @@ _REFRESH_SECONDS = 2
 """Controls are noticed this soon even if the watch lags."""
 
 
-class FencedError(Exception):
-    """Another attempt has taken the update over."""
-
-
 class DirectionChangedError(Exception):
     """The update has gone another way, so this step is no longer the next."""
+
+
+class RestartError(Exception):
+    """The step must run again from its top."""
 
 
 class FencedRecord:
@@ -36,6 +38,7 @@ class FencedRecord:
         self.update = update
         self.resource = self._own(resource)
         """None once the cluster is deleted."""
+        self._kind = resource["kind"] if resource else marks.YTSAURUS
         self._place = (update.undoing, update.next_step)
         self._fence = secrets.token_hex(6)
         self._saving, self._mirroring = asyncio.Lock(), asyncio.Lock()
@@ -79,6 +82,23 @@ class FencedRecord:
         await self._save(fenced)
         self.require_current()
 
+    async def note(self, **entries: object) -> None:
+        """Writes to the journal."""
+
+        def assign(update: Update) -> None:
+            update.status.journal = update.journal.model_copy(update=entries)
+
+        await self.save(assign)
+
+    async def turn_back(self, outcome: Outcome, reason: str, *, hold: bool = True) -> None:
+        """Always raises DirectionChangedError, which ends the step."""
+        await self.save(lambda update: update.turn_back(outcome, reason, hold=hold))
+
+    async def ask(self, control: Control) -> None:
+        """Makes a request of the update, as a user would."""
+        await records.ask(self._kube.guarded(self.guard), self.update, control)
+        await self.refresh()
+
     async def release(self, edit: Callable[[Update], object] = lambda _: None) -> None:
         """Makes a last edit, and tells the next attempt that this one ended in good order."""
 
@@ -103,9 +123,18 @@ class FencedRecord:
             raise DirectionChangedError
         self._require_fence(self.update)
 
+    def require_resource(self) -> Manifest:
+        if self.resource is None:
+            raise RestartError  # the next attempt abandons the update
+        return self.resource
+
+    async def publish(self) -> None:
+        """Brings the recovery copy and the cluster's status up to date, before a time in which no activity runs."""
+        await self._copy()
+        await self.mirror()
+
     async def mirror(self) -> None:
-        if self.update.status.paused_since and self.update.status.fence == self._fence:
-            await self._copy()  # no change is coming that would write it
+        """Shows the record in the cluster's status."""
         async with self._mirroring:
             if self.resource:
                 update, kube = self.update, self._kube.guarded(self._mirror_guard)
@@ -114,13 +143,21 @@ class FencedRecord:
     @contextlib.asynccontextmanager
     async def attended(self) -> AsyncIterator[None]:
         """Answers controls and keeps the cluster's status current, however long the step's own calls take."""
-        tasks = [asyncio.create_task(self._follow_controls()), asyncio.create_task(self._follow_record())]
+        tasks = [asyncio.create_task(self._beside(each)) for each in (self._follow_controls, self._follow_record)]
         try:
             yield
             with contextlib.suppress(KubeError):
                 await self.mirror()
         finally:
             await cancel_all(tasks)
+
+    async def _beside(self, follow: Callable[[], Awaitable[None]]) -> None:
+        """Whatever ends this background task ends the step too, at its next look at the record."""
+        try:
+            await follow()
+        except Exception as error:
+            self._loss = error
+            self._changes.anything.note()
 
     async def _follow_record(self) -> None:
         while True:
@@ -141,15 +178,12 @@ class FencedRecord:
                 await self._copy()
                 async with self._mirroring:
                     self.resource = self._own(
-                        await self._kube.get(marks.YTSAURUS, self.update.namespace, self.update.spec.cluster)
+                        await self._kube.get(self._kind, self.update.namespace, self.update.spec.cluster)
                     )
                 if self._versions() != before:
                     self._changes.anything.note()
             except KubeError as error:
                 log.warning("controls not read", error=str(error))
-            except (records.RecordGoneError, FencedError) as loss:
-                self._loss = loss
-                return self._changes.anything.note()
 
     async def _copy(self, *, is_open: bool = True) -> bool:
         """Writes the recovery copy, if it lacks anything that the way on or the way back depends on."""

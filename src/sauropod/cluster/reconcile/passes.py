@@ -15,12 +15,12 @@ from sauropod.cluster.reconcile.stages import Result, converge
 from sauropod.cluster.reconcile.upkeep import Upkeep
 from sauropod.cluster.reconcile.work import AssessedCluster
 from sauropod.model import controls, marks
-from sauropod.model.blocker import sidecar_failures
+from sauropod.model.blocker import Blocker, sidecar_failures
 from sauropod.model.manifests import is_deleting
 from sauropod.model.plan import Plan
 from sauropod.model.planner import explain
 from sauropod.model.problems import SpecError
-from sauropod.model.progress import Assignment, ClusterRef, Decision, Progress, UpdateRef
+from sauropod.model.progress import Assignment, ClusterRef, Decision
 from sauropod.model.rendered import Manifest
 from sauropod.model.status import (
     INVALID_SPEC,
@@ -61,20 +61,33 @@ async def differs(context: Context, cluster: ClusterRef) -> bool:
     return (await _Pass(context, cluster, act=False).run()).differs
 
 
-async def reconcile(context: Context, cluster: ClusterRef, *, may_update: bool = True) -> Decision:
+async def report_failure(kube: Kube, cluster: ClusterRef, failure: Blocker) -> None:
+    """Shows in the status that passes over the cluster keep failing."""
+    if (resource := await read_cluster(kube, cluster)) and ownership.is_ours(resource):
+        await edit_status(kube, resource, lambda status: status.show_problem(failure.reason, failure.message))
+
+
+async def reconcile(
+    context: Context, cluster: ClusterRef, *, may_update: bool = True, shown_stage: str | None = None
+) -> Decision:
+    """Makes passes until one has nothing to do. With `shown_stage`, it also ends when a creation reaches another."""
     changes, started = context.changes[str(cluster)].anything, time.monotonic()
     moved = started
     with context.attending(cluster):
         while True:
             seen = changes.count
+            is_late = time.monotonic() - started > _LONGEST_STAY
             try:
                 verdict = await _Pass(context, cluster, act=True, may_update=may_update).run()
             except _OutdatedError:
                 continue
+            stage = verdict.decision.stage
+            if shown_stage is not None and (stage not in ("", shown_stage) or (verdict.again and is_late)):
+                return Decision(summary=verdict.decision.summary, stage=stage, retry_after=0)
             if verdict.again:
                 moved = time.monotonic()
                 continue
-            if verdict.decision.retry_after is None or time.monotonic() - started > _LONGEST_STAY:
+            if verdict.decision.retry_after is None or is_late:
                 return verdict.decision
             await changes.wait(seen, 0.3 if verdict.polls else _QUIET_SECONDS)
             if changes.count != seen:
@@ -168,7 +181,7 @@ class _Pass:
             raise _OutdatedError if error.status == 409 else error from None
 
     def _resume(self, update: Update) -> _Verdict:
-        assignment = Assignment(update=UpdateRef.of(self._cluster, update), progress=Progress.of(update, utcnow()))
+        assignment = Assignment.of(self._cluster, update)
         return _Verdict(Decision(summary=f"update {update.name} is under way", assignment=assignment), differs=True)
 
     async def _stop(self, kube: Kube, resource: Manifest, show: Callable[[ClusterStatus], None]) -> _Verdict:

@@ -1,1 +1,1 @@
-"""The steps of an update. `steps` maps the runbook's names to them, and `attempt` is what each runs inside."""
+"""What the steps of an update share: how one is run, how it waits, and the work on pods, cells and snapshots."""

@@ -4,13 +4,15 @@ from copy import deepcopy
 from dataclasses import replace
 
 from sauropod.cluster.jobs import JobRun
+from sauropod.cluster.update import pods
+from sauropod.cluster.update.context import StepContext
 from sauropod.model import marks
 from sauropod.model.manifests import annotation
-from sauropod.model.plan import MASTER
+from sauropod.model.plan import MASTER, Target
 from sauropod.model.rendered import Task, TaskName
 from sauropod.model.revision import Revision
 from sauropod.model.update import Update
-from sauropod.model.wire import digest
+from sauropod.model.wire import digest, utcnow
 from sauropod.render.rendering import rendering_of
 
 
@@ -36,3 +38,11 @@ def placed_like(run: JobRun, corrected: Task) -> JobRun:
 
 def _run(component: str, task: Task, run_id: str) -> JobRun:
     return JobRun(component, task, lambda job: annotation(job, marks.RUN) == run_id, {marks.RUN: run_id})
+
+
+async def run_task(step: StepContext, name: TaskName, targets: list[Target]) -> None:
+    for target in targets:
+        if target.component in step.journal.replacements:
+            await pods.await_components(step, [target])
+        run = job_run(step.update, await step.wanted(target), name)
+        await step.wait.until(lambda: run.advance(step.writer, utcnow()))  # noqa: B023

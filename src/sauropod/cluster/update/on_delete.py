@@ -1,16 +1,16 @@
 """The onDelete strategy changes nothing itself. It names the pod that can go next, once one can."""
 
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.rolled_group import Group
 from sauropod.model.blocker import Blocker, is_ready
 from sauropod.model.manifests import name_of
 from sauropod.model.plan import MASTER, TABLET_NODE
 
 
-async def deleted_by_hand(attempt: Attempt, group: Group) -> Blocker | None:
+async def deleted_by_hand(step: StepContext, group: Group) -> Blocker | None:
     blocker = await group.look()
     if broken := await group.broken():
-        return _delete(attempt, group, name_of(broken[0]))
+        return _delete(step, group, name_of(broken[0]))
     if blocker or not group.old:
         return blocker or await group.recovered()
     if starting := [pod for pod in group.new if not is_ready(pod)]:
@@ -18,7 +18,7 @@ async def deleted_by_hand(attempt: Attempt, group: Group) -> Blocker | None:
     if blocker := await group.recovered():
         return blocker
     if group.type == MASTER:
-        return _delete(attempt, group, name_of(await group.next_master()))
+        return _delete(step, group, name_of(await group.next_master()))
     hosts = (
         await (await group.server_group()).servers(set(map(name_of, group.old))) if group.type == TABLET_NODE else []
     )
@@ -29,11 +29,11 @@ async def deleted_by_hand(attempt: Attempt, group: Group) -> Blocker | None:
             f"yt add-maintenance {request}",
             f"; first move the cells off {host.pod}, and lift your request once it is back",
         )
-    return _delete(attempt, group, host.pod if host else name_of(group.old[0]))
+    return _delete(step, group, host.pod if host else name_of(group.old[0]))
 
 
-def _delete(attempt: Attempt, group: Group, pod: str) -> Blocker:
-    return _awaiting(group, f"kubectl delete pod -n {attempt.update.namespace} {pod}")
+def _delete(step: StepContext, group: Group, pod: str) -> Blocker:
+    return _awaiting(group, f"kubectl delete pod -n {step.update.namespace} {pod}")
 
 
 def _awaiting(group: Group, command: str, advice: str = "") -> Blocker:

@@ -10,7 +10,7 @@ from sauropod.cluster.assessment import PRIMARY_MASTERS
 from sauropod.cluster.maintenance import Server, ServerGroup
 from sauropod.cluster.tablet_cells import unsettled_cells
 from sauropod.cluster.update import pods
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.model import controls, marks
 from sauropod.model.blocker import Blocker, diagnosed, is_observed, is_ready, stuck_terminating, workload_blocker
 from sauropod.model.components import KINDS
@@ -30,11 +30,11 @@ _STILL_WHOLE = 0.98
 
 
 class Group:
-    def __init__(self, attempt: Attempt, target: Target, workload: Manifest) -> None:
-        self._attempt, self._workload = attempt, workload
+    def __init__(self, step: StepContext, target: Target, workload: Manifest) -> None:
+        self.step, self._workload = step, workload
         self.target, self.key, self.type = target, target.component, target.type
-        self.replicas = attempt.journal.replicas[target.component]
-        self.needed = attempt.journal.needed[target.component]
+        self.replicas = step.journal.replicas[target.component]
+        self.needed = step.journal.needed[target.component]
         self.old: list[Manifest] = []
         """As of the last look, the highest ordinal first. On the way back, these are the pods to take back."""
         self.new: list[Manifest] = []
@@ -43,18 +43,18 @@ class Group:
 
     @property
     def batch(self) -> Batch | None:
-        batch = self._attempt.journal.batch
+        batch = self.step.journal.batch
         return batch if batch and batch.component == self.key else None
 
     async def look(self) -> Blocker | None:
         """Sorts the pods into old and new, and gives what keeps the group from being whole."""
-        live = await self._attempt.writer.read(self._workload)
+        live = await self.step.writer.read(self._workload)
         if live is None:
-            await pods.write(self._attempt, [self.target], on_delete=True)
+            await pods.write(self.step, [self.target], on_delete=True)
         if live is None or not is_observed(live):
             self.old = self.new = []
             return self.waiting("its StatefulSet is being updated")
-        found = sorted(await pods.list_pods(self._attempt, live), key=_ordinal, reverse=True)
+        found = sorted(await pods.list_pods(self.step, live), key=_ordinal, reverse=True)
         current = live["status"]["updateRevision"]
         self.new = [pod for pod in found if label(pod, "controller-revision-hash") == current]
         self.old = [pod for pod in found if label(pod, "controller-revision-hash") != current]
@@ -68,7 +68,7 @@ class Group:
     async def broken(self) -> list[Manifest]:
         """The old pods that serve no one. They may be the very ones that a bad batch left."""
         idle = set()
-        if self.type == MASTER and self._attempt.update.undoing and self.old and all(map(is_ready, self.old)):
+        if self.type == MASTER and self.step.update.undoing and self.old and all(map(is_ready, self.old)):
             cell = await self.cell()
             idle = {peer.pod for peer in cell.peers if not peer.is_active and cell.has_quorum}
         return [pod for pod in self.old if not is_deleting(pod) and (not is_ready(pod) or name_of(pod) in idle)]
@@ -76,58 +76,58 @@ class Group:
     async def spare(self, wanted: int) -> int:
         """How many of these pods can go at once. One may always ask."""
         floor = max(self.needed, 1)
-        live = await self._attempt.writer.read(self._workload) if wanted > 1 else None
+        live = await self.step.writer.read(self._workload) if wanted > 1 else None
         if live is None or dig(live, "status", "readyReplicas", default=0) - floor >= wanted:
             return wanted
-        ready = sum(map(is_ready, await pods.list_pods(self._attempt, live)))  # the count lags behind the pods
+        ready = sum(map(is_ready, await pods.list_pods(self.step, live)))  # the count lags behind the pods
         return max(1, min(wanted, ready - floor))
 
     async def may_lose(self, going: int) -> Blocker | None:
-        attempt, name = self._attempt, controls.pre_check_name(self.type)
-        is_waived = name in controls.waived(attempt.update)
-        kind = f"{marks.CLUSTER}={attempt.update.spec.cluster},{marks.KIND}={KINDS[self.type].label}"
-        for live in await attempt.kube.list("StatefulSet", attempt.update.namespace, kind):
+        step, name = self.step, controls.pre_check_name(self.type)
+        is_waived = name in controls.waived(step.update)
+        kind = f"{marks.CLUSTER}={step.update.spec.cluster},{marks.KIND}={KINDS[self.type].label}"
+        for live in await step.kube.list("StatefulSet", step.update.namespace, kind):
             # Any data node that is down counts, because replicas know nothing of groups.
             own = name_of(live) == name_of(self._workload)
             all_count = self.type == DATA_NODE and not is_waived
             needed = live["spec"]["replicas"] if all_count else own * (max(self.needed, 1) + going)
-            masters = await pods.list_pods(attempt, live) if own and self.type == MASTER else ()
+            masters = await pods.list_pods(step, live) if own and self.type == MASTER else ()
             if blocker := workload_blocker(
                 self.key if own else name_of(live), live, needed, updated=False, pods=masters
             ):
                 self._short_since = self._short_since or time.monotonic()
                 lasts = time.monotonic() - self._short_since > _LAG_SECONDS
-                return diagnosed(blocker, await pods.list_pods(attempt, live)) if lasts else blocker
+                return diagnosed(blocker, await pods.list_pods(step, live)) if lasts else blocker
         self._short_since = None
         check = health.pre_check(self.type, self.needed)
-        skipped = attempt.update.undoing or not self.target.pre_checks or is_waived
+        skipped = step.update.undoing or not self.target.pre_checks or is_waived
         if check and not skipped:
             lag = await self._why_counters_lag() if self.type == DATA_NODE else None
-            if failure := (await health.failures(await attempt.yt(), {name: check})).get(name, lag):
+            if failure := (await health.failures(await step.yt(), {name: check})).get(name, lag):
                 return self._failed_check(failure)
         return await self.recovered()
 
     async def _why_counters_lag(self) -> str | None:
         if time.monotonic() - self._nodes_read_at < _NODES_READ_EVERY:
             return None
-        if not (lag := await chunks.why_counters_lag(await self._attempt.yt())):
+        if not (lag := await chunks.why_counters_lag(await self.step.yt())):
             self._nodes_read_at = time.monotonic()
         return lag
 
     def _failed_check(self, why: str) -> Blocker:
         name = controls.pre_check_name(self.type)
-        waive = self._attempt.command("approve", "--waive", name)
+        waive = self.step.update.command("approve", "--waive", name)
         return Blocker(reason=name, message=f"{name} fails: {why}", component=self.key, next_command=waive)
 
     async def recovered(self) -> Blocker | None:
         """Whether YTsaurus itself has got over the last move."""
-        update = self._attempt.update
+        update = self.step.update
         if self.type == MASTER and (problem := (await self.cell()).problem(self.replicas)):
             return Blocker(reason="MastersCatchingUp", message=problem, component=self.key)
         # The pods that are yet to be taken back may be what ails the cells.
         excused = controls.CLUSTER_CHECKS[-1] in controls.waived(update) or (update.undoing and self.old)
         if self.type == TABLET_NODE and not excused:
-            return await unsettled_cells(await self._attempt.yt(), self.key)
+            return await unsettled_cells(await self.step.yt(), self.key)
         return None
 
     async def rejoined(self, found: Iterable[Manifest], known: Collection[Server] = ()) -> Blocker | None:
@@ -146,13 +146,13 @@ class Group:
                 reason="NodesRegistering",
                 message=f"{names[0]} is ready, but has not registered with the masters",
                 component=self.key,
-                next_command=f"kubectl logs -n {self._attempt.update.namespace} {names[0]}",
+                next_command=f"kubectl logs -n {self.step.update.namespace} {names[0]}",
             )
         return await self._refilled(batch, replaced & batch.replicas.keys(), known)
 
     async def _refilled(self, batch: Batch, pods: Collection[str], known: Collection[Server]) -> Blocker | None:
         """If a data node is back without its chunks, the next batch could hold their last replicas."""
-        if not pods or controls.pre_check_name(self.type) in controls.waived(self._attempt.update):
+        if not pods or controls.pre_check_name(self.type) in controls.waived(self.step.update):
             return None
         server_group = await self.server_group()
         held = await server_group.replicas_by_pod(known)
@@ -175,11 +175,11 @@ class Group:
         return diagnosed(blocker, suspects)
 
     async def server_group(self) -> ServerGroup:
-        return ServerGroup(await self._attempt.yt(), self.type)
+        return ServerGroup(await self.step.yt(), self.type)
 
     async def cell(self) -> hydra.Cell:
-        spec = inputs_of(await self._attempt.applied(PRIMARY_MASTERS)).spec
-        cells = await hydra.read_cells(await self._attempt.yt(), spec)
+        spec = inputs_of(await self.step.applied(PRIMARY_MASTERS)).spec
+        cells = await hydra.read_cells(await self.step.yt(), spec)
         return next((cell for cell in cells if str(cell.tag) == self.target.group), cells[0])
 
     async def next_master(self) -> Manifest:

@@ -13,17 +13,19 @@ from functools import partial
 from sauropod.clients.concurrency import concurrently
 from sauropod.cluster.maintenance import PROXIES, Purpose, Server
 from sauropod.cluster.update import pods
-from sauropod.cluster.update.attempt import Attempt, OnDeadline, Probe
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.on_delete import deleted_by_hand
 from sauropod.cluster.update.rolled_group import Group, uid_of
+from sauropod.cluster.update.waiting import Probe
 from sauropod.model import deadlines
 from sauropod.model.blocker import Blocker, is_ready, stuck_terminating
 from sauropod.model.manifests import dig, name_of
 from sauropod.model.plan import DATA_NODE, EXEC_NODE, MASTER, TABLET_NODE, Strategy, Target
 from sauropod.model.rendered import Manifest
-from sauropod.model.runbook import STEPS
+from sauropod.model.runbook import OnDeadline
 from sauropod.model.update import Batch, Update
 from sauropod.model.wire import utcnow
+from sauropod.model.wording import some_of
 
 _RACKS_FOR_REPLICAS = 3
 """With fewer racks, one may hold most of a chunk's replicas."""
@@ -32,52 +34,87 @@ _SLOW_TO_DRAIN = (MASTER, EXEC_NODE, TABLET_NODE)
 _REFUSAL_SECONDS = 2
 
 
-async def roll(attempt: Attempt) -> None:
-    targets = STEPS[attempt.step].concerns(attempt.plan)
-    for target in reversed(targets) if attempt.update.undoing else targets:
-        workload = await pods.workload_for(attempt, target)
-        must_move = not attempt.update.undoing or await _was_reached(attempt, target, workload)
-        if must_move and workload["kind"] == "StatefulSet":
-            await pods.write(attempt, [target], on_delete=True)
-            group = Group(attempt, target, workload)
+class NextBatchError(Exception):
+    """Ends the activity between two batches, so that each shows in the workflow's history. Its text names the next."""
+
+    def __init__(self, batch: list[Manifest], roll: "_Roll") -> None:
+        super().__init__(some_of([name_of(pod) for pod in batch]))
+        self.roll = roll
+
+
+async def roll(step: StepContext, targets: list[Target]) -> None:
+    """Replaces one batch, and raises NextBatchError while there is another."""
+    resumed, step.resumed = step.resumed if isinstance(step.resumed, _Roll) else None, None
+    may_replace = not step.is_first  # the first activity only finds the first batch, so that its name can be shown
+    for target in await _unfinished(step, targets[::-1] if step.update.undoing else targets, resumed):
+        workload = await pods.workload_for(step, target)
+        current = resumed if resumed and resumed.group.key == target.component else None
+        must_move = current or not step.update.undoing or await _was_reached(step, target, workload)
+        if current:
+            current.group.step = step
+        elif must_move and workload["kind"] == "StatefulSet":
+            await pods.write(step, [target], on_delete=True)
             if target.strategy is Strategy.ON_DELETE:
-                await attempt.until(partial(deleted_by_hand, attempt, group), OnDeadline.STALL)
+                await step.wait.until(partial(deleted_by_hand, step, Group(step, target, workload)), OnDeadline.STALL)
             else:
-                await _Roll(attempt, group).run()
+                current = _Roll(Group(step, target, workload))
+        while current and (batch := await current.next_batch()):
+            if not may_replace:
+                raise NextBatchError(batch, current)
+            await current.replace(batch)
+            may_replace = False
         # A Deployment rolls itself. A StatefulSet gets its usual strategy back, with no pod left to restart.
-        await pods.write(attempt, [target])
+        await pods.write(step, [target])
         if must_move:
-            await pods.await_ready(attempt, [target])
+            await pods.await_ready(step, [target])
 
 
-async def _was_reached(attempt: Attempt, target: Target, workload: Manifest) -> bool:
-    if (await attempt.revisions.index()).applied[target.component] != target.previous:
+async def _unfinished(step: StepContext, targets: list[Target], resumed: "_Roll | None") -> list[Target]:
+    """Without those before the component that is being rolled, unless a correction has given one another revision."""
+    keys, batch = [target.component for target in targets], step.journal.batch
+    if resumed:
+        return targets[keys.index(resumed.group.key) :]
+    at = keys.index(batch.component) if batch and batch.component in keys and not step.is_first else 0
+    applied = (await step.revisions.index()).applied if at else {}
+    return [each for each in targets[:at] if applied[each.component] != step.update.revision_for(each)] + targets[at:]
+
+
+async def _was_reached(step: StepContext, target: Target, workload: Manifest) -> bool:
+    if (await step.revisions.index()).applied[target.component] != target.previous:
         return True
-    return bool(dig(await attempt.writer.read(workload), "spec", "updateStrategy", "type") == "OnDelete")
+    return bool(dig(await step.writer.read(workload), "spec", "updateStrategy", "type") == "OnDelete")
 
 
 class _Roll:
-    def __init__(self, attempt: Attempt, group: Group) -> None:
-        self._attempt, self._group, self._type = attempt, group, group.type
+    def __init__(self, group: Group) -> None:
+        self.group, self._type = group, group.type
         self._size = min(group.target.batch, max(1, group.replicas - 1))
         self._servers: dict[str, list[Server]] = {}
         self._refusal: Blocker | None = None
+        self._waiting: list[list[Manifest]] = []
 
-    async def run(self) -> None:
-        while True:
-            await self._attempt.until(self._settled)
-            if not self._group.old:
-                return await self._journal([], "")
-            for queue in await self._queues():
-                while queue:
-                    size = await self._group.spare(min(self._size, len(queue)))
-                    del queue[: await self._replace(queue[:size])]
+    @property
+    def _step(self) -> StepContext:
+        return self.group.step
+
+    async def next_batch(self) -> list[Manifest]:
+        """The pods to replace next; none once the group is done."""
+        if not any(self._waiting):
+            await self._step.wait.until(self._settled)
+            self._waiting = await self._queues() if self.group.old else []
+        if not (queue := next(filter(None, self._waiting), None)):
+            await self._journal([], "")
+            return []
+        return queue[: await self.group.spare(min(self._size, len(queue)))]
+
+    async def replace(self, batch: list[Manifest]) -> None:
+        del next(filter(None, self._waiting))[: await self._replace(batch)]
 
     async def _settled(self) -> Blocker | None:
-        group = self._group
+        group = self.group
         blocker = await group.look()
         if broken := await group.broken():
-            await concurrently(map(self._attempt.kube.delete, broken))
+            await concurrently(map(self._step.kube.delete, broken))
             return group.waiting("its broken pods are being replaced")
         blocker = blocker or await group.rejoined(group.new)
         # A banned proxy never gets ready, so its ban goes first.
@@ -87,7 +124,7 @@ class _Roll:
 
     async def _queues(self) -> list[list[Manifest]]:
         """The old pods in the order of their going. A batch takes from one queue only."""
-        group = self._group
+        group = self.group
         if self._type == MASTER:
             return [[await group.next_master()]]
         # The only proxy could not be asked to lift its own ban.
@@ -112,63 +149,61 @@ class _Roll:
 
     async def _replace(self, batch: list[Manifest]) -> int:
         """Gives how many of the pods went. A budget may have room for fewer, and later batches are then as small."""
-        attempt, servers = self._attempt, self._servers_of(batch)
-        await attempt.until(partial(self._may_go, batch))
+        step, servers = self._step, self._servers_of(batch)
+        await step.wait.until(partial(self._may_go, batch))
         await self._journal(batch, "Draining")
-        await attempt.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
+        await step.wait.until(partial(self._drained, batch, servers), pausable=self._type in _SLOW_TO_DRAIN)
         before = await self._state_of(batch)
         await self._journal(batch, "Evicting", *before)
         gone: list[Manifest] = []
-        await attempt.until(partial(self._evict, batch, gone), pausable=False)
+        await step.wait.until(partial(self._evict, batch, gone), pausable=False)
         if left := batch[len(gone) :]:
             await self._put_back(left)
             self._size = max(1, len(gone))
         if gone:
             await self._journal(gone, "Starting", *before)
-            await attempt.until(self._started(gone), pausable=False)
+            await step.wait.until(self._started(gone), pausable=False)
         return len(gone)
 
     async def _may_go(self, batch: Sequence[Manifest]) -> Blocker | None:
         refusal, self._refusal = self._refusal, None
-        if blocker := refusal or await self._group.may_lose(len(batch)):
+        if blocker := refusal or await self.group.may_lose(len(batch)):
             return blocker
-        return None if await self._attempt.kube.evict(batch[0], dry_run=True) else self._over_budget(batch[0])
+        return None if await self._step.kube.evict(batch[0], dry_run=True) else self._over_budget(batch[0])
 
     async def _drained(self, batch: Sequence[Manifest], servers: Sequence[Server]) -> Blocker | None:
-        group = self._group
+        group = self.group
         if self._type == MASTER:
             return await self._may_go(batch) or await self._hand_over(name_of(batch[0]))
         blocker = await (await group.server_group()).drain(group.key, servers, Purpose.RESTART) if servers else None
         return blocker or (await self._may_go(batch) if self._type in _SLOW_TO_DRAIN else None)
 
     async def _hand_over(self, pod: str) -> Blocker | None:
-        cell = await self._group.cell()
+        cell = await self.group.cell()
         if cell.leader is None or cell.leader.pod != pod:
             return None
         heir = next(peer for peer in cell.peers if peer is not cell.leader and peer.is_voting)
-        await (await self._attempt.yt()).call("switch_leader", cell_id=cell.id, new_leader_address=heir.address)
-        return Blocker(
-            reason="LeaderChanging", message=f"{pod} hands the lead to {heir.pod}", component=self._group.key
-        )
+        await (await self._step.yt()).call("switch_leader", cell_id=cell.id, new_leader_address=heir.address)
+        return Blocker(reason="LeaderChanging", message=f"{pod} hands the lead to {heir.pod}", component=self.group.key)
 
     async def _evict(self, batch: Sequence[Manifest], gone: list[Manifest]) -> None:
         for pod in batch[len(gone) :]:
-            if not await self._attempt.kube.evict(pod):
+            if not await self._step.kube.evict(pod):
                 return
             gone.append(pod)
 
     async def _put_back(self, refused: Sequence[Manifest]) -> None:
         """These pods serve on, and wait their turn behind fresh checks."""
         if self._type not in _SLOW_TO_DRAIN and (servers := self._servers_of(refused)):
-            await (await self._group.server_group()).lift(servers)
+            await (await self.group.server_group()).lift(servers)
         self._refusal = self._over_budget(refused[0])
         await asyncio.sleep(_REFUSAL_SECONDS)
 
     def _started(self, batch: Sequence[Manifest]) -> Probe:
-        group, flagged = self._group, self._servers_of(batch)
+        group, flagged = self.group, self._servers_of(batch)
 
         async def started() -> Blocker | None:
-            found = [pod for pod in await concurrently(map(self._attempt.writer.read, batch)) if pod]
+            found = [pod for pod in await concurrently(map(self._step.writer.read, batch)) if pod]
             was = set(map(uid_of, batch))
             new = [pod for pod in found if uid_of(pod) not in was]
             if sum(map(is_ready, new)) == len(batch):
@@ -187,9 +222,9 @@ class _Roll:
         """When each node has registered, and how many replicas it holds, to be compared once it is back."""
         if not (servers := self._servers_of(batch)):
             return {}, {}
-        server_group = await self._group.server_group()
+        server_group = await self.group.server_group()
         registered = await server_group.registrations(servers)
-        for listed, live in zip(batch, await concurrently(map(self._attempt.writer.read, batch)), strict=True):
+        for listed, live in zip(batch, await concurrently(map(self._step.writer.read, batch)), strict=True):
             # Someone else may have replaced a pod since the roll began, and its node will not register a third time.
             if live and uid_of(live) != uid_of(listed) and _has_registered(live, registered):
                 del registered[name_of(live)]
@@ -200,7 +235,7 @@ class _Roll:
     ) -> None:
         uids = {name_of(pod): uid_of(pod) for pod in batch}
         entry = Batch(
-            component=self._group.key,
+            component=self.group.key,
             pods=uids,
             registered={name: at for name, at in registered.items() if name in uids},
             replicas={name: count for name, count in held.items() if name in uids},
@@ -214,7 +249,7 @@ class _Roll:
                 deadlines.progressed(update, entry.since)
             update.journal.batch = entry.model_copy() if uids else None
 
-        await self._attempt.save(edit)
+        await self._step.record.save(edit)
 
     def _servers_of(self, batch: Sequence[Manifest]) -> list[Server]:
         return [server for pod in batch for server in self._servers.get(name_of(pod), ())]
@@ -223,8 +258,8 @@ class _Roll:
         return Blocker(
             reason="DisruptionBudget",
             message=f"a disruption budget does not let {name_of(pod)} go yet",
-            component=self._group.key,
-            next_command=f"kubectl get poddisruptionbudgets -n {self._attempt.update.namespace}",
+            component=self.group.key,
+            next_command=f"kubectl get poddisruptionbudgets -n {self._step.update.namespace}",
         )
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from sauropod.clients.yt import SNAPSHOT_FAILED, YtFailure
 from sauropod.cluster import hydra
 from sauropod.cluster.assessment import PRIMARY_MASTERS
-from sauropod.cluster.update.attempt import Attempt, Probe
-from sauropod.cluster.update.cells import await_cells_removed
+from sauropod.cluster.update.cells import remove_remaining
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.job_runs import job_run
+from sauropod.cluster.update.waiting import Probe
 from sauropod.model import controls
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.components import locations_of
@@ -47,10 +48,10 @@ class _Copies:
         return Snapshot(cell_id=cell_id(self.cell.cell_tag), snapshot_id=self.snapshot_id, locations=locations)
 
 
-async def build_snapshots(attempt: Attempt) -> None:
+async def build_read_only(step: StepContext) -> None:
     """Ends once the journal names a read-only snapshot that every cell's peers hold, and that is still their state."""
-    spec = await _running_spec(attempt)
-    through_proxy, by_job, needs_job = _through_proxy(attempt, spec), _by_job(attempt, spec), _is_multicell(spec)
+    spec = await _running_spec(step)
+    through_proxy, by_job, needs_job = _through_proxy(step, spec), _by_job(step, spec), _is_multicell(spec)
 
     async def built() -> Blocker | None:
         nonlocal needs_job
@@ -58,62 +59,62 @@ async def build_snapshots(attempt: Attempt) -> None:
             try:
                 return await through_proxy()
             except YtFailure:
-                if await _has_proxy(attempt):
+                if await _has_proxy(step):
                     raise
                 needs_job = True
         return await by_job()
 
-    await attempt.until(built)
+    await step.wait.until(built)
 
 
-async def recheck(attempt: Attempt) -> Blocker | None:
+async def recheck(step: StepContext) -> Blocker | None:
     """A pause, or a dead worker, may have lasted for days. So what protects the cluster is checked as its pods go."""
-    plan, built = attempt.plan, attempt.update.record_of("build_snapshots")
-    if built and built.finished_at and _is_multicell(await _running_spec(attempt)):
+    plan, built = step.plan, step.update.record_of("build_snapshots")
+    if built and built.finished_at and _is_multicell(await _running_spec(step)):
         # The Job's report covers the tablet cells too.
         is_fresh = not plan.holds and (utcnow() - built.finished_at).total_seconds() < _REPORT_GOOD_FOR
         if not is_fresh:
-            await build_snapshots(attempt)
-    elif built and not await _has_proxy(attempt):
-        await build_snapshots(attempt)
-    elif plan.stops(TABLET_NODE) and (blocker := await await_cells_removed(attempt)):
+            await build_read_only(step)
+    elif built and not await _has_proxy(step):
+        await build_read_only(step)
+    elif plan.stops(TABLET_NODE) and (blocker := await remove_remaining(step)):
         return blocker
     elif built:
-        await build_snapshots(attempt)
+        await build_read_only(step)
     return None
 
 
-async def _running_spec(attempt: Attempt) -> YtsaurusSpec:
-    return inputs_of(await attempt.applied(PRIMARY_MASTERS)).spec
+async def _running_spec(step: StepContext) -> YtsaurusSpec:
+    return inputs_of(await step.applied(PRIMARY_MASTERS)).spec
 
 
-async def _has_proxy(attempt: Attempt) -> bool:
+async def _has_proxy(step: StepContext) -> bool:
     """One that restarts under read-only masters cannot register, so waiting for it would only prolong the outage."""
-    workload = (await attempt.applied(FRONT_PROXIES)).workload
-    return bool(workload and dig(await attempt.writer.read(workload), "status", "readyReplicas"))
+    workload = (await step.applied(FRONT_PROXIES)).workload
+    return bool(workload and dig(await step.writer.read(workload), "status", "readyReplicas"))
 
 
 def _is_multicell(spec: YtsaurusSpec) -> bool:
     return any(cell.instance_count for cell in spec.secondary_masters)
 
 
-def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
+def _through_proxy(step: StepContext, spec: YtsaurusSpec) -> Probe:
     """For a single cell. It spares the downtime the start of a Job."""
-    ids = {snapshot.cell_id: snapshot.snapshot_id for snapshot in attempt.journal.snapshots}
+    ids = {snapshot.cell_id: snapshot.snapshot_id for snapshot in step.journal.snapshots}
     building = Blocker(reason="BuildingSnapshots", message="the masters are building snapshots")
 
     asked_at = time.monotonic()
 
     async def built() -> Blocker | None:
         nonlocal asked_at
-        yt, earlier, shortfall = await attempt.yt(), dict(ids), None
+        yt, earlier, shortfall = await step.yt(), dict(ids), None
         if ids:
             cells = await hydra.read_cells(yt, spec)
             if any(cell.is_building for cell in cells):
                 return building
             peers = [{peer.pod: peer.read_only_snapshot for peer in cell.peers if peer.is_active} for cell in cells]
             copies = [_Copies(cell.spec, ids[cell.id], held) for cell, held in zip(cells, peers, strict=True)]
-            if not (shortfall := await _accept(attempt, copies)):
+            if not (shortfall := await _accept(step, copies)):
                 return None
         try:
             # Asking again joins a running build, or names the finished one.
@@ -138,7 +139,7 @@ def _through_proxy(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
     return built
 
 
-def _by_job(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
+def _by_job(step: StepContext, spec: YtsaurusSpec) -> Probe:
     """For a cluster without a proxy, or with several cells: read-only masters refuse a token lookup's sync.
 
     The Job uses the native driver, and leaves a report as its termination message: see build-snapshots.sh.
@@ -150,10 +151,10 @@ def _by_job(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
         nonlocal occasion, looked_at
         if time.monotonic() - looked_at > _REPORT_GOOD_FOR:
             occasion = secrets.token_hex(4)
-        run = job_run(attempt.update, await attempt.applied(PRIMARY_MASTERS), TaskName.BUILD_SNAPSHOTS, occasion)
+        run = job_run(step.update, await step.applied(PRIMARY_MASTERS), TaskName.BUILD_SNAPSHOTS, occasion)
         try:
-            blocker = await run.advance(attempt.writer, utcnow())
-            text = None if blocker else await run.termination_message(attempt.writer)
+            blocker = await run.advance(step.writer, utcnow())
+            text = None if blocker else await run.termination_message(step.writer)
         finally:
             looked_at = time.monotonic()
         if blocker:
@@ -162,12 +163,12 @@ def _by_job(attempt: Attempt, spec: YtsaurusSpec) -> Probe:
             looked_at = -math.inf
             return Blocker(reason="SnapshotFailed", message="the snapshots' Job has left no report", failing=True)
         report = _parse_report(text)
-        if attempt.plan.stops(TABLET_NODE) and (left := report["tablet_cells"].get("count")) != 0:
+        if step.plan.stops(TABLET_NODE) and (left := report["tablet_cells"].get("count")) != 0:
             message = f"{left or 'some'} tablet cells were created after the others had been removed"
             return Blocker(reason="CellsRemain", message=message, failing=True)
         peers = [report[str(cell.cell_tag)] for cell in cells]
         newest = [max((held for held in each.values() if held is not None), default=-1) for each in peers]
-        return await _accept(attempt, list(map(_Copies, cells, newest, peers)))
+        return await _accept(step, list(map(_Copies, cells, newest, peers)))
 
     return built
 
@@ -181,17 +182,17 @@ def _parse_report(text: str) -> defaultdict[str, dict[str, int | None]]:
     return report
 
 
-async def _accept(attempt: Attempt, cells: list[_Copies]) -> Blocker | None:
+async def _accept(step: StepContext, cells: list[_Copies]) -> Blocker | None:
     """Journals the snapshots if they will do. No build is running, so waiting would not mend a shortfall."""
-    if shortfall := worst(_shortfall(attempt, copies, cells[0].cell.cell_tag) for copies in cells):
+    if shortfall := worst(_shortfall(step, copies, cells[0].cell.cell_tag) for copies in cells):
         return shortfall
-    await attempt.note(snapshots=[copies.described() for copies in cells])
+    await step.record.note(snapshots=[copies.described() for copies in cells])
     return None
 
 
-def _shortfall(attempt: Attempt, copies: _Copies, primary_tag: int) -> Blocker | None:
+def _shortfall(step: StepContext, copies: _Copies, primary_tag: int) -> Blocker | None:
     """An active peer without the snapshot could be elected, and would abort on the changelog of the old reign."""
-    tag, needed = copies.cell.cell_tag, _needed(attempt, copies.cell, primary_tag)
+    tag, needed = copies.cell.cell_tag, _needed(step, copies.cell, primary_tag)
     if lacking := [pod for pod in copies.peers if pod not in copies.holders]:
         message = f"master {lacking[0]} has not built snapshot {copies.snapshot_id}; look at its disk and its log"
     elif len(copies.holders) < needed:
@@ -201,10 +202,10 @@ def _shortfall(attempt: Attempt, copies: _Copies, primary_tag: int) -> Blocker |
     return Blocker(reason="SnapshotMissing", message=message, failing=True)
 
 
-def _needed(attempt: Attempt, cell: MastersSpec, primary_tag: int) -> int:
+def _needed(step: StepContext, cell: MastersSpec, primary_tag: int) -> int:
     """No more than the health check asked for, which went by the spec of that moment and not by the applied one."""
     quorum = cell.instance_count // 2 + 1
-    if controls.CLUSTER_CHECKS[0] in controls.waived(attempt.update):
+    if controls.waives_quorum(step.update):
         return quorum
     key = PRIMARY_MASTERS if cell.cell_tag == primary_tag else f"{PRIMARY_MASTERS}-{cell.cell_tag}"
-    return max(quorum, attempt.journal.needed.get(key, 0))
+    return max(quorum, step.journal.needed.get(key, 0))

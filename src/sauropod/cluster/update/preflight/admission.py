@@ -7,7 +7,7 @@ from sauropod.clients.concurrency import concurrently
 from sauropod.clients.kube import KubeError
 from sauropod.cluster import claims
 from sauropod.cluster.objects import Writer
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.preflight.change import Change, RefusedError, doubt
 from sauropod.model import controls, marks
 from sauropod.model.blocker import Blocker
@@ -22,18 +22,18 @@ _NOT_PERMITTED = re.compile(r"cannot \w+ resource")
 _OVER_QUOTA = re.compile(r"exceeded quota: \S+, requested: (\S+),")
 
 
-async def check(attempt: Attempt, changes: Sequence[Change]) -> Blocker | None:
+async def check(step: StepContext, changes: Sequence[Change]) -> Blocker | None:
     """Raises RefusedError for the first thing that the API server would refuse."""
-    if controls.ADMISSION_CHECK in controls.waived(attempt.update):
+    if controls.ADMISSION_CHECK in controls.waived(step.update):
         return None
     try:
-        pods = await concurrently(_rehearse(attempt, change) for change in changes)
-        jobs = await concurrently(_rehearse_job(attempt, *each) for change in changes for each in _tasks(change))
-        await _check_quotas(attempt, changes, [*pods, *((pod, 1) for pod in _beside_servers(attempt, jobs))])
+        pods = await concurrently(_rehearse(step, change) for change in changes)
+        jobs = await concurrently(_rehearse_job(step, *each) for change in changes for each in _tasks(change))
+        await _check_quotas(step, changes, [*pods, *((pod, 1) for pod in _beside_servers(step, jobs))])
     except KubeError as error:
         if not is_unauthorized(error):
             raise
-        return doubt(attempt, controls.ADMISSION_CHECK, f"the worker's role does not allow the dry run ({error})")
+        return doubt(step, controls.ADMISSION_CHECK, f"the worker's role does not allow the dry run ({error})")
     return None
 
 
@@ -54,25 +54,25 @@ def pod_of(workload: Manifest, owner: Manifest) -> Manifest:
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata | {"ownerReferences": [reference]}, "spec": spec}
 
 
-async def _rehearse(attempt: Attempt, change: Change) -> tuple[Manifest, int]:
+async def _rehearse(step: StepContext, change: Change) -> tuple[Manifest, int]:
     """Gives the component's pod as it would be admitted, and how many of them there will be."""
-    writer, workload = Writer(attempt.kube.rehearsing(), attempt.resource), change.after.workload
+    writer, workload = Writer(step.kube.rehearsing(), step.resource), change.after.workload
     assert workload is not None
     key = change.after.component
     live = dig(await writer.read(workload), "spec", default={})
-    replicas = attempt.journal.replicas.get(key, live.get("replicas", 0))
+    replicas = step.journal.replicas.get(key, live.get("replicas", 0))
     # To change its claim templates a StatefulSet is deleted and made anew, which no dry run can show.
     same_claims = workload | {"spec": workload["spec"] | {name: live[name] for name in live.keys() & {_CLAIMS}}}
     objects = [same_claims if each is workload else each for each in change.after.objects]
     try:
         blocker = await writer.write_revision(change.after.with_objects(objects), [change.before], replicas)
-        if not attempt.journal.frozen_at:  # a correction grows no claim
+        if not step.journal.frozen_at:  # a correction grows no claim
             await claims.expand(writer.kube, change.after)
     except KubeError as error:
         raise _refusal(f"an object of {key}", error) from None
     if blocker and blocker.failing:
         raise RefusedError(f"the objects of {key} cannot be written: {blocker}")
-    return await _admitted(attempt, workload, f"the pods of {key}"), replicas
+    return await _admitted(step, workload, f"the pods of {key}"), replicas
 
 
 def _tasks(change: Change) -> list[tuple[Change, TaskName]]:
@@ -80,30 +80,30 @@ def _tasks(change: Change) -> list[tuple[Change, TaskName]]:
     return [(change, name) for name in (*change.tasks, *[TaskName.EXIT_READ_ONLY] * leaves_read_only)]
 
 
-async def _rehearse_job(attempt: Attempt, change: Change, name: TaskName) -> tuple[TaskName, Manifest]:
+async def _rehearse_job(step: StepContext, change: Change, name: TaskName) -> tuple[TaskName, Manifest]:
     job = rendering_of(change.after).components[change.after.component].tasks[name].job
     # Its earlier run may still have the name.
     metadata = {key: value for key, value in job["metadata"].items() if key != "name"} | {"generateName": "yt-job-"}
     try:
-        await attempt.kube.rehearsing().create(owned(job | {"metadata": metadata}, attempt.resource))
+        await step.kube.rehearsing().create(owned(job | {"metadata": metadata}, step.resource))
     except KubeError as error:
         if not _OVER_QUOTA.search(str(error)):  # that run is deleted first
             raise _refusal(identity(job), error) from None
-    return name, await _admitted(attempt, job, f"the pod of {identity(job)}")
+    return name, await _admitted(step, job, f"the pod of {identity(job)}")
 
 
-def _beside_servers(attempt: Attempt, jobs: list[tuple[TaskName, Manifest]]) -> list[Manifest]:
+def _beside_servers(step: StepContext, jobs: list[tuple[TaskName, Manifest]]) -> list[Manifest]:
     """The pod of a Job that runs while all the new servers do. Jobs run one at a time, and are alike."""
-    plan = attempt.plan
+    plan = step.plan
     only_masters_stop = bool(plan.stops(MASTER)) and plan.stops(MASTER) == plan.having(Strategy.BULK)
     return [pod for name, pod in jobs if name is not TaskName.EXIT_READ_ONLY or only_masters_stop][:1]
 
 
-async def _admitted(attempt: Attempt, workload: Manifest, what: str) -> Manifest:
+async def _admitted(step: StepContext, workload: Manifest, what: str) -> Manifest:
     """The pod with its defaults and injected containers. Quota comes last in admission, and is judged separately."""
-    pod = pod_of(workload, attempt.resource)
+    pod = pod_of(workload, step.resource)
     try:
-        return await attempt.kube.rehearsing().create(pod)
+        return await step.kube.rehearsing().create(pod)
     except KubeError as error:
         if not (found := _OVER_QUOTA.search(str(error))):
             raise _refusal(what, error) from None
@@ -116,12 +116,12 @@ async def _admitted(attempt: Attempt, workload: Manifest, what: str) -> Manifest
     return pod | {"spec": pod["spec"] | {"initContainers": init}}
 
 
-async def _check_quotas(attempt: Attempt, changes: Sequence[Change], coming: list[tuple[Manifest, int]]) -> None:
-    namespace = attempt.update.namespace
-    if not (quotas := await attempt.kube.list("ResourceQuota", namespace)):
+async def _check_quotas(step: StepContext, changes: Sequence[Change], coming: list[tuple[Manifest, int]]) -> None:
+    namespace = step.update.namespace
+    if not (quotas := await step.kube.list("ResourceQuota", namespace)):
         return
     replaced = {dig(each.after.workload, "spec", "selector", "matchLabels", marks.POD_SELECTOR) for each in changes}
-    pods = await attempt.kube.list("Pod", namespace, f"{marks.CLUSTER}={attempt.update.spec.cluster}")
+    pods = await step.kube.list("Pod", namespace, f"{marks.CLUSTER}={step.update.spec.cluster}")
     leaving = [pod for pod in pods if label(pod, marks.POD_SELECTOR) in replaced or label(pod, marks.PREFLIGHT)]
     for quota in quotas:
         if lack := shortfall(quota, leaving, coming):

@@ -11,7 +11,7 @@ from sauropod.clients.kube import KubeError
 from sauropod.clients.yt import YtFailure
 from sauropod.cluster.assessment import PRIMARY_MASTERS
 from sauropod.cluster.logs import leaves, quotable
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.preflight.change import Change, RefusedError, doubt
 from sauropod.cluster.update.preflight.jobs import Order, PreflightJobs, exit_codes
 from sauropod.model import controls, marks, reigns
@@ -59,9 +59,9 @@ class _Answers:
 
 
 class Binaries:
-    def __init__(self, attempt: Attempt, changes: Sequence[Change]) -> None:
-        self._attempt, self._changes = attempt, changes
-        self._jobs = PreflightJobs(attempt, render.concurrent_pulls(inputs_of(changes[0].after).spec) if changes else 0)
+    def __init__(self, step: StepContext, changes: Sequence[Change]) -> None:
+        self._step, self._changes = step, changes
+        self._jobs = PreflightJobs(step, render.concurrent_pulls(inputs_of(changes[0].after).spec) if changes else 0)
         self._answers: dict[str, _Answers] = {}
         self._stateful = [each for each in changes if each.after.type in STATEFUL and each.changes_image]
         self._asked_for_reign: dict[str, _Trial] = {}
@@ -91,12 +91,12 @@ class Binaries:
 
     async def judge(self) -> Blocker | None:
         """Raises RefusedError on evidence against a change, and gives a blocker where evidence is lacking."""
-        facts, waived = self._attempt.journal.images, controls.waived(self._attempt.update)
+        facts, waived = self._step.journal.images, controls.waived(self._step.update)
         for change in self._stateful:
             if refusal := reigns.refusal(change.old_image, change.after.image, facts):
                 raise RefusedError(refusal, holds=False)
         doubts = [*([] if controls.CONFIG_CHECK in waived else self._judge_configs()), *self._doubts_of_reigns()]
-        return next((doubt(self._attempt, check, why) for check, why in doubts if check not in waived), None)
+        return next((doubt(self._step, check, why) for check, why in doubts if check not in waived), None)
 
     async def _reign_trials(self) -> dict[str, _Trial]:
         """Only a master's binary tells a reign, and only with a config that loads."""
@@ -104,14 +104,14 @@ class Binaries:
         for change in sorted(self._stateful, key=lambda each: each.after.type != MASTER):
             before, after = change.before, change.after
             if after.type != MASTER:
-                before = after = await self._attempt.applied(PRIMARY_MASTERS)
+                before = after = await self._step.applied(PRIMARY_MASTERS)
             for trial in (_Trial(before, change.old_image), _Trial(after, change.after.image)):
                 trials.setdefault(trial.image, trial)
         return trials
 
     def _trials(self) -> Iterator[tuple[_Trial, str]]:
         """Each trial that is needed by now, with the check that needs it."""
-        waived = controls.waived(self._attempt.update)
+        waived = controls.waived(self._step.update)
         if controls.REIGN_CHECK not in waived:
             yield from ((trial, controls.REIGN_CHECK) for trial in self._asked_for_reign.values())
         for new, control in [] if controls.CONFIG_CHECK in waived else self._configs():
@@ -128,8 +128,8 @@ class Binaries:
 
     async def _nodes(self) -> defaultdict[str, list[str]]:
         """The nodes of each component. A node that is down must not hold up the update, so only ready pods count."""
-        update = self._attempt.update
-        pods = await self._attempt.kube.list("Pod", update.namespace, f"{marks.CLUSTER}={update.spec.cluster}")
+        update = self._step.update
+        pods = await self._step.kube.list("Pod", update.namespace, f"{marks.CLUSTER}={update.spec.cluster}")
         by_selector = defaultdict(set)
         for pod in filter(is_ready, pods):
             by_selector[label(pod, marks.POD_SELECTOR)].add(pod["spec"]["nodeName"])
@@ -143,7 +143,7 @@ class Binaries:
         return nodes
 
     def _pulls(self, nodes: defaultdict[str, list[str]]) -> dict[str, Order]:
-        if controls.PULL_CHECK in controls.waived(self._attempt.update):
+        if controls.PULL_CHECK in controls.waived(self._step.update):
             return {}
         by_node, unplaced = defaultdict(list), []
         for change in (each for each in self._changes if each.new_images):
@@ -162,20 +162,18 @@ class Binaries:
         codes = exit_codes(pod)
         telling = [name for name in codes if name != render.LOAD or codes[name]]
         try:
-            logs = {name: await self._attempt.kube.log(pod, name, _LOG_LINES) for name in telling}
+            logs = {name: await self._step.kube.log(pod, name, _LOG_LINES) for name in telling}
         except KubeError as error:
             if error.status == 404:
                 del self._jobs.ended[trial.key]
-            return doubt(self._attempt, check, f"the log of its pod cannot be read ({error})")
+            return doubt(self._step, check, f"the log of its pod cannot be read ({error})")
         words = quotable(logs.get(render.LOAD, ""), trial.overrides.values()) or f"exit code {codes[render.LOAD]}"
         self._answers[trial.key] = _Answers(shorten(words, 700) if codes[render.LOAD] else None, logs)
         return None
 
     async def _note(self) -> None:
-        attempt, update = self._attempt, self._attempt.update
-        earlier = (
-            await records.list_updates(attempt.kube, update.namespace, update.spec.cluster) if self._stateful else []
-        )
+        step, update = self._step, self._step.update
+        earlier = await records.list_updates(step.kube, update.namespace, update.spec.cluster) if self._stateful else []
         known = records.known_images(each for each in earlier if each.spec.cluster_uid == update.spec.cluster_uid)
         facts = {}
         for image, trial in self._asked_for_reign.items():
@@ -192,16 +190,16 @@ class Binaries:
             update.status.warnings = list(dict.fromkeys([*update.status.warnings, *warnings]))[:_WARNINGS]
 
         for warning in [text for text in warnings[:_WARNINGS] if text not in update.status.warnings]:
-            await records.record_event(attempt.kube, attempt.resource, "IgnoredConfig", warning, warning=True)
-        await attempt.save(note)
+            await records.record_event(step.kube, step.resource, "IgnoredConfig", warning, warning=True)
+        await step.record.save(note)
 
     async def _running_reign(self, image: str) -> int | None:
         """The binary of an old release cannot tell its reign, but masters that run it can."""
-        masters = (each for each in self._attempt.plan.targets if each.component == PRIMARY_MASTERS)
-        if self._attempt.journal.frozen_at or all(target.old_image != image for target in masters):
+        masters = (each for each in self._step.plan.targets if each.component == PRIMARY_MASTERS)
+        if self._step.journal.frozen_at or all(target.old_image != image for target in masters):
             return None
         with contextlib.suppress(YtFailure):
-            yt, path = await self._attempt.yt(), "//sys/primary_masters"
+            yt, path = await self._step.yt(), "//sys/primary_masters"
             peers = await yt.list_with(path, [], sync=False)
             return int(max(await concurrently(yt.get(f"{path}/{peer}/orchid/reign", sync=False) for peer in peers)))
         return None
@@ -230,7 +228,7 @@ class Binaries:
         return doubts
 
     def _doubts_of_reigns(self) -> Iterator[tuple[str, str]]:
-        facts = self._attempt.journal.images
+        facts = self._step.journal.images
         for image, trial in self._asked_for_reign.items():
             if facts[image].reign is None:
                 logs = self._answers.get(trial.key, _Answers(None, {})).logs

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.model.blocker import Blocker
 from sauropod.model.manifests import images_of
 from sauropod.model.rendered import TaskName
@@ -41,10 +41,10 @@ class RefusedError(Exception):
         """False if the journalled facts will block the change from now on by themselves."""
 
 
-def doubt(attempt: Attempt, check: str, why: str) -> Blocker:
+def doubt(step: StepContext, check: str, why: str) -> Blocker:
     """A check cannot get its evidence, so a person must decide."""
     return Blocker(
         reason=check,
         message=f"{check} has no verdict: {why}. Nothing goes ahead until that is cured, or the check is waived",
-        next_command=attempt.command("approve", "--waive", check),
+        next_command=step.update.command("approve", "--waive", check),
     )

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sauropod.clients.concurrency import concurrently
 from sauropod.clients.kube import KubeError
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
 from sauropod.cluster.update.preflight.admission import is_unauthorized, pod_of
 from sauropod.cluster.update.preflight.change import doubt
 from sauropod.model import controls, marks
@@ -33,15 +33,15 @@ class Order:
 
 
 class PreflightJobs:
-    def __init__(self, attempt: Attempt, limit: int) -> None:
-        self._attempt, self._limit, self._run = attempt, limit, _run_of(attempt.update)
+    def __init__(self, step: StepContext, limit: int) -> None:
+        self._step, self._limit, self._run = step, limit, _run_of(step.update)
         self._turned_away: Counter[str] = Counter()
         self.ended: dict[str, Manifest] = {}
         """The pod that has carried out each order."""
 
     async def advance(self, orders: Mapping[str, Order]) -> Blocker | None:
         """Starts what may start. Gives no blocker once every order has ended."""
-        kube, namespace = self._attempt.kube, self._attempt.update.namespace
+        kube, namespace = self._step.kube, self._step.update.namespace
         if not (left := {key: order for key, order in orders.items() if key not in self.ended}):
             return None
         selector = f"{marks.PREFLIGHT}={self._run}"
@@ -64,7 +64,7 @@ class PreflightJobs:
     async def _follow(self, key: str, order: Order, job: Manifest, pod: Manifest | None) -> Blocker | None:
         if pod is None:
             if has_condition(job, "Failed") or has_condition(job, "Complete"):
-                await self._attempt.kube.delete(job)  # its pod was evicted, or cleaned up before it was read
+                await self._step.kube.delete(job)  # its pod was evicted, or cleaned up before it was read
             return _podless(job)
         if dig(pod, "status", "phase") not in ("Succeeded", "Failed"):
             return _cannot_start(pod) or _waiting(f"Job {name_of(job)}")
@@ -73,13 +73,13 @@ class PreflightJobs:
             self.ended[key] = pod
             return None
         self._turned_away[key] += 1
-        await self._attempt.kube.delete(job)
+        await self._step.kube.delete(job)
         why = dig(pod, "status", "message") or dig(pod, "status", "reason", default="it was killed")
-        return doubt(self._attempt, order.check, f"node {dig(pod, 'spec', 'nodeName')} did not run its pod: {why}")
+        return doubt(self._step, order.check, f"node {dig(pod, 'spec', 'nodeName')} did not run its pod: {why}")
 
     async def _start(self, order: Order, node: str | None) -> Blocker | None:
         """Creates the first variant of the Job whose pod the namespace admits."""
-        kube, resource, refusals = self._attempt.kube, self._attempt.resource, []
+        kube, resource, refusals = self._step.kube, self._step.resource, []
         for job in render.jobs(resource, self._run, order.errand, node):
             try:
                 await kube.rehearsing().create(pod_of(job, resource))
@@ -93,11 +93,11 @@ class PreflightJobs:
                 await self._create(render.config_map(resource, self._run, order.errand))
             await self._create(job)
             return None
-        return doubt(self._attempt, order.check, f"Kubernetes refuses its pod ({refusals[0]})")
+        return doubt(self._step, order.check, f"Kubernetes refuses its pod ({refusals[0]})")
 
     async def _create(self, manifest: Manifest) -> None:
         try:
-            await self._attempt.kube.create(owned(manifest, self._attempt.resource))
+            await self._step.kube.create(owned(manifest, self._step.resource))
         except KubeError as error:
             if error.status != 409:  # its name is a digest of its content
                 raise
@@ -110,11 +110,11 @@ def exit_codes(pod: Manifest) -> dict[str, int]:
     return {name: code for name, code in codes.items() if code not in (None, *_KILLED)}
 
 
-async def clean_up(attempt: Attempt) -> None:
+async def clean_up(step: StepContext) -> None:
     """Also takes what an earlier update has left, as one does whose resource is deleted with `--cascade=orphan`."""
     for kind in ("Job", "ConfigMap"):  # a namespace holds one cluster
-        found = await attempt.kube.list(kind, attempt.update.namespace, marks.PREFLIGHT, metadata_only=True)
-        await concurrently(map(attempt.kube.delete, found))
+        found = await step.kube.list(kind, step.update.namespace, marks.PREFLIGHT, metadata_only=True)
+        await concurrently(map(step.kube.delete, found))
 
 
 def _run_of(update: Update) -> str:

@@ -1,34 +1,70 @@
-"""Closes an update's record, which unlocks the cluster."""
+"""The activities that a runner adds to every runbook: counting a failure, and closing the record."""
+
+from temporalio import activity
 
 from sauropod.clients.concurrency import concurrently
 from sauropod.clients.kube import KubeError
 from sauropod.cluster.update import preflight
-from sauropod.cluster.update.attempt import Attempt
+from sauropod.cluster.update.context import StepContext
+from sauropod.cluster.update.execution import on_record
 from sauropod.model import marks
+from sauropod.model.blocker import Blocker
 from sauropod.model.manifests import annotation, owner_reference
 from sauropod.model.plan import STATEFUL, Flow, Plan
 from sauropod.model.planner import KEPT_CLAIMS
+from sauropod.model.progress import Progress, UpdateRef
 from sauropod.model.reigns import ImageFacts
+from sauropod.model.runbook import OnDeadline, step_named
 from sauropod.model.update import Outcome, Update
-from sauropod.model.wire import utcnow
+from sauropod.model.wire import shorten, utcnow
 from sauropod.model.wording import named
 from sauropod.store import archive, copies, records
 from sauropod.store.requests import approve_ahead
 
 
-async def finish(attempt: Attempt) -> None:
-    record, kube = attempt.record, attempt.context.kube
+@activity.defn
+async def record_failure(ref: UpdateRef, failure: Blocker) -> Progress:
+    """Counts an activity's failure toward the deadlines of its step, as if the step had been blocked by it."""
+    blocker = Blocker(reason="StepFailed", message=shorten(failure.message, 1000), failing=failure.failing)
+
+    async def count(step: StepContext) -> None:
+        status, declared = step.update.status, step_named(step.update.next_step or "")
+        await step.record.claim(lambda _: None)
+        # A step that has stalled has seen its deadline pass, and has chosen not to go back.
+        if blocker.failing or not status.overdue:
+            await step.wait.check_deadlines(blocker, OnDeadline.STALL if status.overdue else declared.on_deadline)
+        await step.record.publish()
+        await step.record.release()
+
+    return await on_record(ref, lambda update: update.next_step is not None, count)
+
+
+@activity.defn
+async def finish(ref: UpdateRef) -> Progress:
+    """Gives the record its outcome and closes it, which unlocks the cluster."""
+    return await on_record(ref, lambda update: update.next_step is None, _close)
+
+
+@activity.defn
+async def mark_cancelled() -> None:
+    """Asks Temporal to cancel the calling workflow."""
+    info = activity.info()
+    await activity.client().get_workflow_handle(info.workflow_id or "", run_id=info.workflow_run_id).cancel()
+
+
+async def _close(step: StepContext) -> None:
+    record, kube = step.record, step.context.kube
     await record.claim(_conclude)
     update, metadata = record.update, {}
     if record.resource:
-        index, rollback = await attempt.revisions.index(), update.status.rollback
+        index, rollback = await step.revisions.index(), update.status.rollback
         if rollback and rollback.hold:
-            await attempt.revisions.hold(index, (target.revision for target in update.plan.changes), update.name)
+            await step.revisions.hold(index, (target.revision for target in update.plan.changes), update.name)
         await record.mirror()
         if annotation(record.resource, marks.APPROVED_PLAN) == update.plan.id:  # an approval is used once
-            await approve_ahead(attempt.kube, record.resource, None)
-        await preflight.clean_up(attempt)
-        await _prune(attempt)
+            await approve_ahead(step.kube, record.resource, None)
+        await preflight.clean_up(step)
+        await _prune(step)
         # Owned only from now on, so that deleting the cluster never takes an unfinished journal with it.
         metadata["ownerReferences"] = [owner_reference(record.resource)]
     await record.release()
@@ -59,20 +95,20 @@ def _achievement(plan: Plan) -> str:
     return "; ".join([f"{verb} {named(*(target.component for target in plan.changes))}", *claims])
 
 
-async def _prune(attempt: Attempt) -> None:
+async def _prune(step: StepContext) -> None:
     """Applies the history limit. What is known of images, a record that holds a change, and the archive outlast it."""
-    update, limit = attempt.update, attempt.context.options.history_limit
-    index = await attempt.revisions.index()
-    await attempt.revisions.prune(index, limit)
-    older = (await records.list_updates(attempt.kube, update.namespace, update.spec.cluster))[:-limit]
+    update, limit = step.update, step.context.options.history_limit
+    index = await step.revisions.index()
+    await step.revisions.prune(index, limit)
+    older = (await records.list_updates(step.kube, update.namespace, update.spec.cluster))[:-limit]
     going = [each for each in older if each.name not in index.held.values()]
     facts = records.known_images(each for each in going if each.spec.cluster_uid == update.spec.cluster_uid)
-    await attempt.note(images=facts | update.journal.images)
+    await step.record.note(images=facts | update.journal.images)
     try:
-        await archive.keep(attempt.kube, attempt.resource, [*going, attempt.update])
+        await archive.keep(step.kube, step.resource, [*going, step.update])
     except KubeError as error:
         if error.retryable:
             raise
-        await copies.report_refusal(attempt.kube, attempt.resource, error)
+        await copies.report_refusal(step.kube, step.resource, error)
     else:
-        await concurrently(attempt.kube.delete(each.manifest()) for each in going)
+        await concurrently(step.kube.delete(each.manifest()) for each in going)

@@ -1,0 +1,78 @@
+"""Saves, removes and recovers tablet cells."""
+
+from collections import Counter
+
+from sauropod.activities.definition import runbook_step
+from sauropod.clients.concurrency import concurrently
+from sauropod.cluster.flags import BUNDLE_CONTROLLER
+from sauropod.cluster.tablet_cells import list_cells
+from sauropod.cluster.update.cells import journal_cells, orphaned_actions, remove_journalled, remove_remaining
+from sauropod.cluster.update.context import StepContext
+from sauropod.model.blocker import Blocker
+from sauropod.model.plan import Target
+from sauropod.model.runbook import HOUR, MINUTE, Outage
+
+
+@runbook_step("Save tablet cells", state="WaitingForTabletCellsSaving", deadline=5 * MINUTE)
+async def save_cells(step: StepContext, _: list[Target]) -> None:
+    yt = await step.yt()
+    if step.journal.bundle_controller is None:
+        await step.record.note(bundle_controller=await BUNDLE_CONTROLLER.read(yt))
+    await BUNDLE_CONTROLLER.turn_on(yt, step.journal.bundle_controller)  # or it would put back what is removed
+    orphans = await orphaned_actions(yt) if step.journal.cells is None else step.journal.orphans
+    cells = await list_cells(yt)
+    await step.record.save(lambda update: journal_cells(update, cells, orphans, are_recovered=update.undoing))
+
+
+@runbook_step(
+    "Remove tablet cells", state="WaitingForTabletCellsRemovingStart", deadline=5 * MINUTE, outage=Outage.BEGINS
+)
+async def remove_cells(step: StepContext, _: list[Target]) -> None:
+    yt = await step.yt()
+    await remove_journalled(step, yt, await list_cells(yt))
+
+
+@runbook_step("Wait for the cells to go", state="WaitingForTabletCellsRemoved", deadline=HOUR)
+async def await_cells_removed(step: StepContext, _: list[Target]) -> Blocker | None:
+    return await remove_remaining(step)
+
+
+@runbook_step(
+    "Recover tablet cells", state="WaitingForTabletCellsRecovery", deadline=HOUR, reversible=False, outage=Outage.ENDS
+)
+async def recover_cells(step: StepContext, _: list[Target]) -> None:
+    yt, update = await step.yt(), step.update
+    bundles = await yt.list("//sys/tablet_cell_bundles")
+    saved = [each for each in update.journal.cells or () if each.bundle in bundles]
+    seen: set[str] = set()
+
+    async def create(place: tuple[str, str], missing: int) -> None:
+        """A mutation id that an earlier attempt used gives that attempt's cell, so a repeat creates none twice."""
+        attributes, used = {"tablet_cell_bundle": place[0], "area": place[1]}, 0
+        while missing:
+            keys = (f"{update.identity}/{update.undoing}/{place}/{used + n}" for n in range(missing))
+            ids = await concurrently(yt.create("tablet_cell", attributes=attributes, mutation_key=key) for key in keys)
+            used, missing = used + len(ids), missing - len(set(ids) - seen)
+            seen.update(ids)
+
+    async def recovered() -> Blocker | None:
+        cells = await list_cells(yt)
+        seen.update(cell.id for cell in cells)
+        running = Counter(cell.place for cell in cells if cell.is_running)
+        if short := Counter({(each.bundle, each.area): each.count for each in saved}) - running:
+            await concurrently(create(*entry) for entry in short.items())
+            return Blocker(reason="CellsStarting", message=f"{short.total()} tablet cells are being created")
+        # An empty bundle is good too, so it is the cells that are asked.
+        awaited = {(each.bundle, each.area) for each in saved if each.healthy}
+        if sick := [cell for cell in cells if cell.is_running and cell.place in awaited and not cell.is_good]:
+            message = f"{len(sick)} tablet cells are not good yet, such as {sick[0].id} of bundle {sick[0].place[0]}"
+            return Blocker(reason="CellsStarting", message=message)
+        if all(each.healthy for each in saved) and (
+            orphans := set(await orphaned_actions(yt)) - set(update.journal.orphans)
+        ):
+            return Blocker(reason="TabletsMounting", message=f"{len(orphans)} tablet actions are still orphaned")
+        return None
+
+    if saved:
+        await step.wait.until(recovered)
+    await BUNDLE_CONTROLLER.restore(yt, update.journal.bundle_controller)

@@ -1,0 +1,44 @@
+"""The way back from an update that is cancelled, or misses a deadline.
+
+It is the tail of the update, run on the previous revisions for whatever was begun. The steps in reverse would not do:
+they would need a proxy that is down.
+"""
+
+from sauropod.activities import masters, migrations, pods, rolling, safe_mode, scaling, snapshots, tablet_cells
+from sauropod.model.plan import MASTER, MIGRATIONS, TABLET_NODE, Plan, Strategy
+from sauropod.model.runbook import Runner, StepsTaken
+
+
+async def roll_back(run: Runner, plan: Plan, taken: StepsTaken) -> None:
+    master_cells, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
+    if taken.began(migrations.migrate_archive, migrations.migrate_query_tracker, migrations.migrate_queue_agent):
+        await run(migrations.await_migrations, plan.runs(*MIGRATIONS))
+    if taken.began(scaling.remove_groups):
+        await run(scaling.restore_groups, plan.having(Strategy.REMOVE))
+    if taken.began(rolling.roll_pods):
+        await run(rolling.roll_pods, plan.rolls(masters=False))
+
+    if taken.began(tablet_cells.recover_cells):  # Tablet nodes never stop under live cells.
+        await run(tablet_cells.save_cells, tablet_nodes)
+        await run(tablet_cells.remove_cells, tablet_nodes)
+        await run(tablet_cells.await_cells_removed, tablet_nodes)
+    elif taken.began(tablet_cells.remove_cells) and not taken.finished(tablet_cells.remove_cells):
+        await run(tablet_cells.remove_cells, tablet_nodes)  # A removal cannot be called off.
+
+    if taken.began(pods.remove_pods):
+        await run(pods.remove_pods, plan.bulk)
+        await run(masters.create_masters, master_cells)
+    if taken.began(snapshots.build_snapshots) and not taken.finished(masters.leave_read_only):
+        await run(masters.leave_read_only, master_cells)
+    if taken.began(pods.remove_pods):
+        await run(pods.create_pods, plan.bulk_without_masters)
+    if taken.began(tablet_cells.save_cells):
+        await run(tablet_cells.recover_cells, tablet_nodes)
+    if taken.began(safe_mode.enable_safe_mode) and not taken.finished(safe_mode.restore_safe_mode):
+        await run(safe_mode.restore_safe_mode, master_cells)
+
+    if taken.began(pods.stop_schedulers):
+        await run(pods.start_schedulers, plan.schedulers_to_stop)
+    if taken.began(rolling.roll_masters):
+        await run(rolling.roll_masters, plan.rolls(masters=True))
+    await run(pods.await_pods, plan.targets)

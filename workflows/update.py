@@ -1,0 +1,102 @@
+"""The four flows of an update. A step is skipped if it is given no components."""
+
+from sauropod.activities import cypress, masters, migrations, pods, rolling, safe_mode, scaling, snapshots, tablet_cells
+from sauropod.model.plan import DATA_NODE, MASTER, TABLET_NODE, Plan, Strategy
+from sauropod.model.rendered import TaskName
+from sauropod.model.runbook import Runner
+from sauropod.workflows.gates import pass_gates
+
+
+async def full_update(run: Runner, plan: Plan) -> None:
+    """Masters or tablet nodes, along with anything else."""
+    master_cells, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
+    await pass_gates(run, plan)
+    await prepare_storage(run, plan)
+    await run(rolling.roll_masters, plan.rolls(masters=True))
+    await run(pods.stop_schedulers, plan.schedulers_to_stop)
+
+    await run(safe_mode.enable_safe_mode, master_cells)  # The cluster takes no writes from here...
+    await run(tablet_cells.save_cells, tablet_nodes)
+    await run(tablet_cells.remove_cells, tablet_nodes)
+    await run(tablet_cells.await_cells_removed, tablet_nodes)
+    await run(snapshots.build_snapshots, master_cells)
+    if plan.holds:
+        await run(snapshots.hold, master_cells)
+    await run(pods.remove_pods, plan.bulk)
+    await run(masters.create_masters, master_cells)
+    await run(masters.leave_read_only, master_cells)
+    await run(pods.create_pods, plan.bulk_without_masters)
+    await run(tablet_cells.recover_cells, tablet_nodes)
+    await run(safe_mode.restore_safe_mode, master_cells)  # ...to here.
+
+    await run(rolling.roll_pods, plan.rolls(masters=False))
+    await complete(run, plan)
+
+
+async def master_update(run: Runner, plan: Plan) -> None:
+    """Masters alone. The tablet cells stay in place."""
+    master_cells = plan.stops(MASTER)
+    await pass_gates(run, plan)
+    await prepare_storage(run, plan)
+    await run(rolling.roll_masters, plan.rolls(masters=True))
+    await run(pods.stop_schedulers, plan.schedulers_to_stop)
+
+    await run(safe_mode.enable_safe_mode, master_cells)
+    await run(snapshots.build_snapshots, master_cells)
+    if plan.holds:
+        await run(snapshots.hold, master_cells)
+    await run(pods.remove_pods, plan.bulk)
+    await run(masters.create_masters, master_cells)
+    await run(masters.leave_read_only, master_cells)
+    await run(pods.create_pods, plan.bulk_without_masters)
+    await run(safe_mode.restore_safe_mode, master_cells)
+
+    await complete(run, plan)
+
+
+async def tablet_nodes_update(run: Runner, plan: Plan) -> None:
+    """Tablet nodes alone. Cypress stays writable."""
+    tablet_nodes = plan.stops(TABLET_NODE)
+    await pass_gates(run, plan)
+    await prepare_storage(run, plan)
+
+    await run(tablet_cells.save_cells, tablet_nodes)
+    await run(tablet_cells.remove_cells, tablet_nodes)
+    await run(tablet_cells.await_cells_removed, tablet_nodes)
+    await run(pods.remove_pods, plan.bulk)
+    await run(pods.create_pods, plan.bulk)
+    await run(tablet_cells.recover_cells, tablet_nodes)
+
+    await run(rolling.roll_pods, plan.rolls(masters=False))
+    await complete(run, plan)
+
+
+async def stateless_update(run: Runner, plan: Plan) -> None:
+    """Everything but masters and tablet nodes."""
+    await pass_gates(run, plan)
+    await prepare_storage(run, plan)
+    await run(pods.remove_pods, plan.bulk)
+    await run(pods.create_pods, plan.bulk)
+    await run(rolling.roll_pods, plan.rolls(masters=False))
+    await complete(run, plan)
+
+
+async def prepare_storage(run: Runner, plan: Plan) -> None:
+    await run(pods.expand_claims, [target for target in plan.targets if target.grows_claims])
+    await run(masters.real_chunk_locations, plan.touches(MASTER, DATA_NODE))
+
+
+async def complete(run: Runner, plan: Plan) -> None:
+    """The end of every flow, while the cluster serves."""
+    await run(scaling.remove_groups, plan.having(Strategy.REMOVE))
+    await run(cypress.sidecar_users, plan.runs(TaskName.SIDECAR_USERS))
+    await run(cypress.patch_cypress, plan.targets)
+    await run(migrations.await_schedulers, plan.runs(TaskName.OP_ARCHIVE))
+    await run(migrations.migrate_archive, plan.runs(TaskName.OP_ARCHIVE))
+    await run(migrations.await_query_trackers, plan.runs(TaskName.QT_STATE))
+    await run(migrations.migrate_query_tracker, plan.runs(TaskName.QT_STATE))
+    await run(cypress.update_yql, plan.runs(TaskName.YQL_ENVIRONMENT))
+    await run(migrations.await_queue_agents, plan.runs(TaskName.QA_STATE))
+    await run(migrations.migrate_queue_agent, plan.runs(TaskName.QA_STATE))
+    await run(cypress.prepare_log_delivery, [target for target in plan.targets if target.delivers_logs])
+    await run(pods.await_pods, plan.targets)
