@@ -1,5 +1,6 @@
-"""A Kubernetes client that keeps objects in memory, for code that only reads and creates."""
+"""A Kubernetes client that keeps objects in memory, for tests of logic that need no API server."""
 
+import itertools
 import re
 from copy import deepcopy
 
@@ -10,8 +11,12 @@ from sauropod.model.manifests import identity, label
 class MemoryKube:
     def __init__(self, *objects):
         self.objects, self.forbidden, self.unreadable = {}, set(), set()
+        self._versions = itertools.count(1)
         for each in objects:
             self._put(each)
+
+    def guarded(self, _):
+        return self
 
     async def create(self, manifest):
         return self._put(manifest)
@@ -24,10 +29,22 @@ class MemoryKube:
             raise KubeError(f"list {kind}", 403, "forbidden")
         return [deepcopy(each) for each in self.objects.values() if each["kind"] == kind and _matches(each, selector)]
 
+    async def replace(self, manifest, subresource=""):
+        if (live := self.objects.get(identity(manifest))) is None:
+            raise KubeError("replace", 404, "not found")
+        if manifest["metadata"].get("resourceVersion") not in (None, live["metadata"]["resourceVersion"]):
+            raise KubeError("replace", 409, "conflict")
+        return self._put(manifest)
+
+    async def patch(self, live, patch, strict=True):
+        stored = self.objects[identity(live)]
+        return self._put(stored | {key: stored[key] | part for key, part in patch.items()})
+
     def _put(self, manifest):
-        assigned = {"generation": 1, "creationTimestamp": "2020-01-01T00:00:00Z"}
-        stored = self.objects[identity(manifest)] = manifest | {"metadata": assigned | manifest["metadata"]}
-        return stored
+        assigned = {"generation": 1, "creationTimestamp": "2020-01-01T00:00:00Z", "uid": identity(manifest)}
+        metadata = assigned | manifest["metadata"] | {"resourceVersion": str(next(self._versions))}
+        self.objects[identity(manifest)] = deepcopy(manifest) | {"metadata": metadata}
+        return deepcopy(self.objects[identity(manifest)])
 
 
 def _matches(manifest, selector):

@@ -1,11 +1,12 @@
 """Signals as they reach a record in a real API server, with no worker beside them."""
 
+from sauropod.clients.context import Context
 from sauropod.clients.kube import Kube
+from sauropod.cluster.signals import RefusedError, deliver
 from sauropod.model import controls, marks
 from sauropod.model.progress import ClusterRef, ControlRequest
 from sauropod.model.update import Update
 from sauropod.store import records
-from sauropod.store.requests import deliver
 from tests.harness import specs
 from tests.model.situations import choice, edit
 
@@ -18,11 +19,16 @@ async def test_a_signal_lifts_only_its_own_pause_until_it_is_trusted(sandbox, cl
     async with Kube.connect() as kube:
 
         async def signal(control, plan_id=None):
-            return await deliver(kube, ControlRequest(cluster=ref, control=control, route="forged", plan_id=plan_id))
+            request = ControlRequest(cluster=ref, control=control, route="forged", plan_id=plan_id)
+            try:
+                return await deliver(Context(kube), request)
+            except RefusedError as refusal:
+                return f"refused: {refusal}"
 
         async def record():
             return await records.read_update(kube, cluster.namespace, opening.name)
 
+        assert await signal("cancel") == "refused: no update is under way"
         await kube.create(opening.manifest() | {"status": {}})
         for control in ("pause", "resume", "pause"):
             assert await signal(control) == "accepted"
@@ -38,3 +44,8 @@ async def test_a_signal_lifts_only_its_own_pause_until_it_is_trusted(sandbox, cl
         cluster.patch({"metadata": {"annotations": {marks.TRUST_SIGNALS: "true"}}})
         assert [await signal("resume"), await signal("approve", opening.plan.id)] == ["accepted"] * 2
         assert controls.is_approved(update := await record()) and not controls.is_paused(update)
+
+        for plan_id in ("stale", opening.plan.id, "stale"):
+            expected = f"refused: the plan's id is {opening.plan.id}" if plan_id == "stale" else "accepted"
+            assert await signal("approve", plan_id) == expected
+        assert (await signal("resume")).startswith("refused: no request has paused")

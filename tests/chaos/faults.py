@@ -66,6 +66,11 @@ def spoil_watches(run):
     run.tap.lag_until, run.tap.gap = now + 2, (now + 2.5, now + 3.5)
 
 
+def garble(run):
+    """The operator has no handler for a reply from Kubernetes that is not JSON."""
+    run.tap.garbles = 2
+
+
 def cancel(run):
     run.cluster.ask(cancel=True)
     if not (run.status.get("outcome") or run.status["journal"].get("pointOfNoReturn")):
@@ -140,6 +145,7 @@ OF_THE_WORKER = {
 OF_A_CLUSTER = {
     "workflow terminated": terminate,
     "watches lag and expire": spoil_watches,
+    "unexpected exception": garble,
     "cancel": cancel,
     "pause": pause,
     "spec edited": edit,

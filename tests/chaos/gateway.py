@@ -36,6 +36,8 @@ class Tap:
         self.spoil = None
         """A step, and `fail` or `lose`: each distinct write of the step gets that once."""
         self.spoiled = set()
+        self.garbles = 0
+        """How many of the next replies to Kubernetes writes are replaced by nonsense."""
         self.held = False
         self.lag_until, self.gap = 0, (0, 0)
         """Until when watches stall; and from when to when they lose events, before they expire."""
@@ -153,6 +155,9 @@ class Gateway:
         async with self._send(request, body) as reply:
             response = web.Response(status=reply.status, headers=_end_to_end(reply.headers), body=await reply.read())
         await _while_held(tap)
+        if tap.garbles and _is_write(request) and not request.path.startswith("/proxy/"):
+            tap.garbles -= 1
+            return web.Response(text="garbled")
         return _hang_up(request) if effect == "lose" else response
 
     async def _watch(self, request, namespace):

@@ -71,7 +71,7 @@ class Run:
         judged = (found | reference).keys() - self.unjudged
         differing = {key: found.get(key) for key in judged if found.get(key) != reference.get(key)}
         assert not differing, f"it differs from a fault-free run in {differing}"
-        assert not self.tap.spoil or self.tap.spoiled, "the fault never struck"
+        assert (not self.tap.spoil or self.tap.spoiled) and self.tap.garbles < 2, "the fault never struck"
 
     def judge_quiet(self):
         time.sleep(max(0, self.quiet_since + QUIET_SECONDS - time.monotonic()))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sauropod.model import marks
-from sauropod.model.policy import DEADLINES, Policy, Window
+from sauropod.model.policy import Policy, Window
 from sauropod.model.problems import SpecError
 
 
@@ -62,7 +62,7 @@ def test_annotations_are_read_and_others_passed_over():
     )
     assert policy == Policy(True, SATURDAY, True, {"create_pods": 5400, "failure": 5})
     deadlines = [policy.deadline(name) for name in ("create_pods", "remove_pods", "await_approval")]
-    assert deadlines == [5400, DEADLINES["remove_pods"], math.inf]
+    assert deadlines == [5400, 900, math.inf]
 
 
 @pytest.mark.parametrize(

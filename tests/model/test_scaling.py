@@ -2,7 +2,7 @@
 
 from sauropod.model.planner import choose
 from sauropod.model.policy import Policy
-from sauropod.model.runbook import way_back
+from sauropod.model.runbook import StepsTaken, dry_run
 from sauropod.model.scaling import scaling_first, surplus
 from tests.harness import specs
 from tests.model.situations import situation
@@ -21,7 +21,7 @@ def test_scaling_in_passes_the_gates_needs_no_update_plan_and_names_the_claims_t
     plan = choice(nodes(3), nodes(1, updatePlan=None), policy=Policy(True, "0 2 * * * 1h")).plan
     assert (plan.flow, plan.steps) == ("ScaleIn", ["await_approval", "await_window", "check_health", "scale_in"])
     assert plan.notes == ["these claims are kept: data-end-1, data-end-2; delete them once you need their data no more"]
-    assert way_back(plan, plan.steps, []) == ["restore_groups"]
+    assert list(dry_run(plan, StepsTaken(begun=plan.steps, done=[]))) == ["restore_groups"]
     assert plan.id != choice(nodes(3), nodes(2), policy=Policy(True, "0 2 * * * 1h")).plan.id
 
 

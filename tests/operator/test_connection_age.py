@@ -17,7 +17,7 @@ async def test_a_retired_connection_is_no_outage(tmp_path, monkeypatch):
         await temporal.start()
         monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
         connection = await TemporalConnection.connect("queue")
-        while not connection.searchable:
+        while not connection.search_attributes:
             await connection.register_attributes()
 
         # A worker's poll keeps the old connection open, so the next call is still sent to it.
@@ -27,6 +27,6 @@ async def test_a_retired_connection_is_no_outage(tmp_path, monkeypatch):
             polls.append(asyncio.create_task(connection.client.workflow_service.poll_activity_task_queue(poll)))
             await asyncio.sleep(1)
             await call()
-            assert connection.searchable
+            assert connection.search_attributes
         await temporal.stop()
         await asyncio.gather(*polls, return_exceptions=True)

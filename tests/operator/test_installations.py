@@ -61,13 +61,14 @@ def test_tasks_of_another_cluster_and_forged_ones_change_nothing(cluster, runnin
     cluster.wait_for_blocker("waits for approval")
     record = cluster.record()
     ref = {"namespace": cluster.namespace, "name": "yt", "uid": record["metadata"]["uid"]}
-    update = {"cluster": ref, "name": "yt-1", "flow": "Full", "planId": record["spec"]["plan"]["id"], "components": ""}
+    update = {"cluster": ref, "name": "yt-1", "planId": record["spec"]["plan"]["id"]}
     other, prefix = ref | {"name": "other"}, f"ytsaurus/{cluster.namespace}"
 
     def cancel(**fields):
         return "request", {"cluster": ref | fields, "control": "cancel", "route": "temporal-signal"}
 
-    forged = json.dumps({"update": update, "progress": {"step": "remove_pods"}})
+    skipping = {"step": "remove_pods", "remaining": ["remove_pods"]}
+    forged = json.dumps({"update": update, "plan": record["spec"]["plan"], "progress": skipping})
     start = ("workflow", "start", "--type", "FullUpdate", "-t", f"sauropod-{cluster.namespace}")
     cluster.temporal(*start, "-w", f"{prefix}/by-hand", "--input", forged, "--input", "[]")
     outcomes = asyncio.run(
@@ -78,13 +79,15 @@ def test_tasks_of_another_cluster_and_forged_ones_change_nothing(cluster, runnin
                 (f"{prefix}/other/update", "await_approval", update | {"cluster": other}),
                 (f"us/{cluster.workflow_id}", *cancel(installation="us")),
                 (f"{prefix}/yt,a!=b", *cancel(name="yt,a!=b")),
-                (f"{prefix}/third", "converge", ref | {"name": "third"}),
+                (f"{prefix}/third", "converge", {"cluster": ref | {"name": "third"}}),
             ],
         )
     )
     assert all("SAUROPOD_INSTALLATION" in each for each in outcomes), outcomes
-    cluster.wait_for(lambda: run_of(cluster, f"{prefix}/by-hand").status.name == "COMPLETED")
-    assert cluster.record()["status"] == record["status"] and not cluster.restarted_since(cluster.first_pods)
+    cluster.wait_for(lambda: run_of(cluster, f"{prefix}/by-hand").status.name == "FAILED")
+    assert cluster.record()["status"]["steps"] == record["status"]["steps"] and not cluster.restarted_since(
+        cluster.first_pods
+    )
 
 
 def test_a_namesake_in_another_cluster_is_neither_served_nor_ended(cluster, running):

@@ -9,14 +9,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from sauropod.cluster.update.steps import ACTIONS
 from temporalio.client import WorkflowHistory
 
 from sauropod.model.manifests import contains
 from sauropod.model.revision import Revision
+from sauropod.model.runbook import RUNBOOKS, STEPS, dry_run
 from sauropod.model.update import Update
 from sauropod.render.rendering import rendering_of
-from sauropod.worker.temporal import WORKFLOWS
 
 FILES = sorted(Path(__file__).with_name("recordings").glob("*/*.json.gz"))
 
@@ -37,7 +36,7 @@ def histories(recording):
 def test_this_version_has_recorded_every_workflow():
     own = [each for path in FILES if path.parent.name == version("sauropod") for each in histories(load(path))]
     types = {each.events[0].workflow_execution_started_event_attributes.workflow_type.name for each in own}
-    assert types == {each.__name__ for each in WORKFLOWS}, "run `make record`"
+    assert types == {"Reconcile", *(flow.workflow for flow in RUNBOOKS)}, "run `make record`"
 
 
 def test_the_record_of_a_recorded_flow_names_its_workflow_and_steps_that_still_exist(recording):
@@ -49,14 +48,15 @@ def test_the_record_of_a_recorded_flow_names_its_workflow_and_steps_that_still_e
     )
     assert update.plan.flow.workflow == started.workflow_type.name
     scheduled = {each.activity_task_scheduled_event_attributes.activity_type.name for each in history.events}
-    assert update.begun() | update.begun(undo=True) <= scheduled & ACTIONS.keys()
+    assert update.begun() | update.begun(undo=True) <= scheduled & STEPS.keys()
 
 
 def test_records_open_whole(recording):
     for stored in recording["records"]:
         update = Update.model_validate(stored)
         assert contains(update.manifest(), stored)  # it may gain the defaults of newer fields
-        assert {*update.plan.steps, *update.route} <= ACTIONS.keys()
+        assert {step.name for step in update.status.steps} <= STEPS.keys()
+        assert [name for name in dry_run(update.plan) if name in update.plan.steps] == update.plan.steps
         assert update.journal.needed.keys() == {target.component for target in update.plan.targets}
 
 

@@ -49,7 +49,7 @@ class Demo:
         self.is_over = False
 
     async def run(self, folder: Path, bin_dir: Path | None, *, keep: bool) -> None:
-        say("Real here: etcd, the Kubernetes API server and controllers, TemporalConnection, and Sauropod's worker.")
+        say("Real here: etcd, the Kubernetes API server and controllers, Temporal, and Sauropod's worker.")
         say("Simulated: the kubelet and the YTsaurus servers, with made-up delays. No container runs.")
         async with open_sandbox(folder, bin_dir) as sandbox:
             from sauropod.sandbox.processes import Guard

@@ -4,7 +4,7 @@ import os
 
 from temporalio.worker._activity import _ActivityWorker
 
-from sauropod.clients import context, kube
+from sauropod.clients import concurrency, kube
 from sauropod.cluster.update import snapshots
 from sauropod.model.update import KIND
 from sauropod.store import fence
@@ -40,7 +40,7 @@ def fencing():
         return None
 
     timeouts()
-    context.Guard.__call__ = passes
+    concurrency.Guard.__call__ = passes
     fence.HeldRecord._require_fence = lambda *_: None
 
 

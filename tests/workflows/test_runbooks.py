@@ -4,7 +4,7 @@ import pytest
 
 from sauropod.model import forecast
 from sauropod.model.policy import Policy
-from sauropod.model.runbook import STEPS, Role, way_back
+from sauropod.model.runbook import STEPS, StepsTaken, dry_run
 from tests.harness import specs
 from tests.model.situations import choice, edit
 
@@ -31,6 +31,10 @@ TABLE = {
 
 def plan_for(keys, **fields):
     return choice(*edit(keys, **fields)).plan
+
+
+def way_back(plan, begun, done):
+    return list(dry_run(plan, StepsTaken(begun=begun, done=done)))
 
 
 def states(plan):
@@ -68,7 +72,7 @@ def test_schedulers_and_agents_stop_before_safe_mode_in_bulk_and_the_plan_says_w
 
 def test_every_gate_comes_before_the_first_change_and_the_hold_before_pods_stop():
     steps = choice(*edit("ms"), policy=Policy(True, "0 2 * * * 1h", True)).plan.steps
-    gates = [name for name in steps if STEPS[name].role is Role.GATE]
+    gates = [name for name in steps if STEPS[name].is_gate]
     assert steps[:4] == gates == ["await_approval", "preflight", "await_window", "check_health"]
     assert steps[steps.index("build_snapshots") :][:3] == ["build_snapshots", "hold", "remove_pods"]
 
@@ -83,11 +87,11 @@ def test_every_gate_comes_before_the_first_change_and_the_hold_before_pods_stop(
         ("dnd hp", None),
     ],
 )
-def test_the_point_of_no_return_is_the_first_bold_step(keys, step):
+def test_the_point_of_no_return_is_the_first_step_that_is_not_reversible(keys, step):
     assert plan_for(keys).point_of_no_return == step
 
 
-def test_a_bold_step_on_the_same_image_can_be_undone():
+def test_such_a_step_on_the_same_image_can_be_undone():
     assert "leave_read_only" in new_labels().steps
     assert new_labels().point_of_no_return is None
     old, new = edit("tnd")
