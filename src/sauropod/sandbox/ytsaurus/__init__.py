@@ -74,9 +74,9 @@ class Simulator:
         cluster.ledger.confirm()
         if pod.kind == "master":
             crash = cluster.masters.start(pod, config)
-            cluster.readiness_changed()
+            cluster.tracker.readiness_changed = True
         else:
-            cluster.servers.start(pod, config)
+            cluster.tracker.start(pod, config)
         cluster.ledger.note(f"pod {pod.name} {'crashed' if crash else 'started'}")
         cluster.changed()
         return crash
@@ -87,7 +87,7 @@ class Simulator:
         cluster = self._clusters.get((server.namespace, server.cluster))
         if cluster is None or not self._is_server(server) or server.kind == "master":
             return True
-        return cluster.servers.ready(server)
+        return cluster.tracker.ready(server)
 
     def on_change(self, callback: Callable[[str], None]) -> None:
         """Calls back with the namespace whenever a pod's readiness may have changed."""
@@ -98,7 +98,7 @@ class Simulator:
         server = Pod(pod)
         self._starting.discard(server.uid)
         cluster = self._clusters.get((server.namespace, server.cluster))
-        if cluster and (cluster.masters.stop(server) or cluster.servers.stop(server)):
+        if cluster and (cluster.masters.stop(server) or cluster.tracker.stop(server)):
             cluster.ledger.note(f"pod {server.name} stopped")
             cluster.changed()
 
@@ -112,13 +112,15 @@ class Simulator:
     def termination_message(self, pod: dict[str, Any]) -> str:
         """What an init Job's pod that has succeeded leaves there."""
         job = Pod(pod)
-        is_snapshot = job.reason == "WaitingForSnapshots"
-        return self._cluster(job.namespace, job.cluster).masters.snapshot_report() if is_snapshot else ""
+        if job.reason != "WaitingForSnapshots":
+            return ""
+        cluster = self._cluster(job.namespace, job.cluster)
+        return cluster.masters.snapshot_report(len(cluster.cells.ids))
 
     def forget(self, namespace: str, name: str | None = None) -> None:
         """Drops a cluster, or all those of a namespace."""
         for key in [key for key in self._clusters if key[0] == namespace and name in (None, key[1])]:
-            self._clusters.pop(key).close()
+            self._clusters.pop(key).clock.close()
 
     def app(self) -> web.Application:
         """Routes /proxy/NS/NAME/..., /native/NS/NAME/..., /api..., /hosts and /ping; add your own to it."""

@@ -124,7 +124,7 @@ async def _await_leaders(cluster: Cluster) -> None:
     """A real proxy retries masters that have no leader, and says nothing meanwhile: see TMasterConnectionConfig."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_MASTER_RETRY_SECONDS):
-            await cluster.until(lambda: cluster.masters.led or not cluster.conditions.patient_proxies)
+            await cluster.clock.until(lambda: cluster.masters.led or not cluster.conditions.patient_proxies)
 
 
 async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: str) -> tuple[Call, Any]:

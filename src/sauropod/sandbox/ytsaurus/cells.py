@@ -7,16 +7,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sauropod.sandbox.ytsaurus.context import Context
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.masters import Masters
 from sauropod.sandbox.ytsaurus.pods import tablet_reign
+from sauropod.sandbox.ytsaurus.replicas import Replicas
+from sauropod.sandbox.ytsaurus.servers import Server, Servers
 from sauropod.sandbox.ytsaurus.ypath import literal
-
-if TYPE_CHECKING:
-    from sauropod.sandbox.ytsaurus.cluster import Cluster
-    from sauropod.sandbox.ytsaurus.servers import Server
 
 HEALTH_WORST_FIRST = ("failed", "degraded", "initializing", "good")
 SLOTS_SHOWN = 4
@@ -77,9 +77,12 @@ def _matches(tag_filter: str, tags: list[str]) -> bool:
 
 
 class Cells:
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-        self._tree = cluster.tree
+    def __init__(self, context: Context, masters: Masters, servers: Servers, replicas: Replicas) -> None:
+        self._context = context
+        self._masters = masters
+        self._servers = servers
+        self._replicas = replicas
+        self._tree = context.tree
         self.bundles: dict[str, Bundle] = {}
         self._cells: dict[str, Cell] = {}
         for name in ("tablet_cells", "tablet_cell_bundles", "tablet_actions", "areas"):
@@ -168,32 +171,32 @@ class Cells:
             "status": lambda: {"health": self._health(cell), "decommissioned": cell.dying},
             "peers": lambda: [self._peer(cell)],
         }
-        self._cluster.ledger.note(f"tablet cell {node.id} created in {bundle.name}")
+        self._context.ledger.note(f"tablet cell {node.id} created in {bundle.name}")
         return self._tree.create(f"//sys/tablet_cells/{node.id}", node)
 
     def _remove_cell(self, cell: Cell, force: bool) -> None:
         if force:
-            self._cluster.ledger.violate(f"tablet cell {cell.node.id} was removed by force")
+            self._context.ledger.violate(f"tablet cell {cell.node.id} was removed by force")
             self._drop(cell)
         elif not cell.dying:
             cell.halt()
             cell.dying = True
-            self._cluster.ledger.note(f"tablet cell {cell.node.id} is being removed")
+            self._context.ledger.note(f"tablet cell {cell.node.id} is being removed")
 
     def _drop(self, cell: Cell) -> None:
         cell.halt()
         del self._cells[cell.node.id], cell.bundle.cells[cell.node.id]
         self._unlist("tablet_cells", cell.node.id)
-        self._cluster.ledger.note(f"tablet cell {cell.node.id} is gone")
+        self._context.ledger.note(f"tablet cell {cell.node.id} is gone")
 
     def _health(self, cell: Cell) -> str:
         if cell.up or (cell.dying and cell.host):
-            return "degraded" if cell.bundle.name in self._cluster.conditions.unhealthy_bundles else "good"
+            return "degraded" if cell.bundle.name in self._context.conditions.unhealthy_bundles else "good"
         return "initializing" if cell.host and not cell.has_been_up else "failed"
 
     def bundle_health(self, bundle: Bundle) -> str:
         """The worst cell's health, so an empty bundle is good."""
-        floor = "degraded" if bundle.name in self._cluster.conditions.unhealthy_bundles else "good"
+        floor = "degraded" if bundle.name in self._context.conditions.unhealthy_bundles else "good"
         return min([floor, *map(self._health, bundle.cells.values())], key=HEALTH_WORST_FIRST.index)
 
     @staticmethod
@@ -214,12 +217,12 @@ class Cells:
         for cell in self._cells.values():
             if cell.host is server:
                 text = f"tablet node {server.pod.name} stopped under live cell {cell.node.id}"
-                self._cluster.ledger.violate(text, unless_deleted=True)
+                self._context.ledger.violate(text, unless_deleted=True)
                 cell.halt()
                 cell.host = None
 
     def settle(self) -> None:
-        writable = self._cluster.masters.writable
+        writable = self._masters.writable
         if writable:
             self._run_controller()
             self._place()
@@ -233,8 +236,8 @@ class Cells:
         return self._tree.node("//sys").attributes.get("disable_bundle_controller")
 
     def _run_controller(self) -> None:
-        everywhere = self._cluster.conditions.bundle_controller
-        if self.controller_disabled is True or not (everywhere or self._cluster.servers.any_live("bundle-controller")):
+        everywhere = self._context.conditions.bundle_controller
+        if self.controller_disabled is True or not (everywhere or self._servers.any_live("bundle-controller")):
             return
         for bundle in self.bundles.values():
             if everywhere or bundle.node.attributes.get("enable_bundle_controller"):
@@ -250,7 +253,7 @@ class Cells:
         homeless = [cell for cell in self._cells.values() if not (cell.host and self._can_host(cell.host))]
         if not homeless:
             return
-        hosts = [server for server in self._cluster.servers.live("tablet-node") if self._can_host(server)]
+        hosts = [server for server in self._servers.live("tablet-node") if self._can_host(server)]
         load = Counter(cell.host for cell in self._cells.values())
         for cell in homeless:
             filters = [node.attributes["node_tag_filter"] for node in (cell.bundle.node, cell.bundle.areas[cell.area])]
@@ -260,22 +263,22 @@ class Cells:
             load[cell.host] += 1
             if cell.host and (reign := tablet_reign(cell.host.pod.image)) < cell.reign:
                 text = f"a tablet cell of reign {cell.reign} was given to {cell.host.pod.name}, whose reign is {reign}"
-                self._cluster.ledger.violate(text)
+                self._context.ledger.violate(text)
 
     def _advance(self, cell: Cell, writable: bool) -> None:
-        cluster = self._cluster
-        stuck = cell.dying and cluster.conditions.stuck_cell_removal
-        if cell.host is None or not cluster.replicas.available or stuck or not (writable or cell.up):
+        clock = self._context.clock
+        stuck = cell.dying and self._context.conditions.stuck_cell_removal
+        if cell.host is None or not self._replicas.available or stuck or not (writable or cell.up):
             cell.halt()
         elif cell.dying and not cell.timer:
-            cell.timer = cluster.later(cluster.delays().cell_remove, partial(self._drop, cell))
+            cell.timer = clock.later(clock.delays().cell_remove, partial(self._drop, cell))
         elif not cell.up and not cell.timer:
-            cell.timer = cluster.later(cluster.delays().cell_start, partial(self._come_up, cell))
+            cell.timer = clock.later(clock.delays().cell_start, partial(self._come_up, cell))
 
     def _come_up(self, cell: Cell) -> None:
         cell.timer, cell.up, cell.has_been_up = None, True, True
         cell.reign = max(cell.reign, tablet_reign(cell.host.pod.image) if cell.host else 0)
-        self._cluster.ledger.note(f"tablet cell {cell.node.id} is up")
+        self._context.ledger.note(f"tablet cell {cell.node.id} is up")
 
     def _follow_tablets(self, bundle: Bundle) -> None:
         """A bundle stops serving when a cell with tablets is down or none is left, and resumes when all are up."""

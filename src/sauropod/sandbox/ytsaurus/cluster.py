@@ -1,6 +1,5 @@
 """One simulated cluster. Every transition ends in `changed`, which moves the rest along; nothing polls."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
@@ -9,85 +8,59 @@ from typing import Any
 from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.ytsaurus.cells import Cells
 from sauropod.sandbox.ytsaurus.conditions import CHUNK_COUNTERS, Conditions
+from sauropod.sandbox.ytsaurus.context import Clock, Context
 from sauropod.sandbox.ytsaurus.cypress import Cypress
-from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.ledger import Ledger
 from sauropod.sandbox.ytsaurus.masters import Masters
-from sauropod.sandbox.ytsaurus.objects import populate
+from sauropod.sandbox.ytsaurus.objects import Objects
 from sauropod.sandbox.ytsaurus.operations import Operations
-from sauropod.sandbox.ytsaurus.pods import Pod
 from sauropod.sandbox.ytsaurus.replicas import Replicas
 from sauropod.sandbox.ytsaurus.security import Security
 from sauropod.sandbox.ytsaurus.servers import Servers
+from sauropod.sandbox.ytsaurus.tracker import Tracker
 
 
 class Cluster:
     def __init__(self, name: str, delays: Callable[[], Delays], on_readiness: Callable[[], None]) -> None:
         self.name = name
-        self.delays = delays
+        self.clock = Clock(delays, self.changed)
         self.conditions = Conditions()
         self.ledger = Ledger()
         self.tree = Cypress()
         self.security = Security(self.tree)
-        self.masters = Masters(self)
-        self.servers = Servers(self)
-        self.replicas = Replicas(self)
-        self.cells = Cells(self)
-        self.operations = Operations(self)
+        context = Context(self.tree, self.conditions, self.ledger, self.clock)
+        self.masters = Masters(context)
+        self.servers = Servers(self.tree, delays)
+        self.replicas = Replicas(context, self.masters)
+        self.cells = Cells(context, self.masters, self.servers, self.replicas)
+        self.tracker = Tracker(context, self.security, self.masters, self.servers, self.replicas, self.cells)
+        self.operations = Operations(self.conditions, self.ledger, self.security, self.servers)
+        self.objects = Objects(self.tree, self.security, self.cells)
         self.jobs: list[dict[str, Any]] = []
         self.migrating: list[str] = []
         self.writes = 0
         self.write_log: list[dict[str, Any]] = []
         self.replies: dict[str, tuple[float, Any]] = {}  # By mutation id, oldest first.
         self._on_readiness = on_readiness
-        self._readiness_changed = False
         self._safe_mode = False
-        self._closed = False
-        self._transition = asyncio.Event()
-        populate(self)
         for counter in CHUNK_COUNTERS:
             self.tree.ensure(f"//sys/{counter}").computed["count"] = partial(self._chunk_count, counter)
 
     def _chunk_count(self, counter: str) -> int:
         return int(getattr(self.conditions, counter)) + self.replicas.counter(counter)
 
-    def isolates(self, pod: Pod) -> bool:
-        return pod.image in self.conditions.isolated_images
-
-    def later(self, seconds: float, action: Callable[[], object]) -> asyncio.TimerHandle:
-        def fire() -> None:
-            if not self._closed:
-                action()
-                self.changed()
-
-        return asyncio.get_running_loop().call_later(seconds, fire)
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            if self._closed:
-                raise YtError(Code.UNAVAILABLE, "The cluster is gone")
-            await self._transition.wait()
-
-    def close(self) -> None:
-        self._closed = True
-        self._transition.set()
-
-    def readiness_changed(self) -> None:
-        self._readiness_changed = True
-
     def changed(self) -> None:
         if self._safe_mode != self.security.safe_mode:
             self._safe_mode = self.security.safe_mode
             self.ledger.note(f"safe mode {'on' if self._safe_mode else 'off'}")
         self.masters.settle()
-        self.servers.settle()
+        self.tracker.settle()
         self.operations.settle()
         self.cells.settle()
         self.ledger.observe(self.obstacle())
-        self._transition.set()
-        self._transition = asyncio.Event()
-        if self._readiness_changed:
-            self._readiness_changed = False
+        self.clock.notify()
+        if self.tracker.readiness_changed:
+            self.tracker.readiness_changed = False
             self._on_readiness()
 
     def obstacle(self) -> str | None:
@@ -106,8 +79,9 @@ class Cluster:
 
     def configure(self, settings: dict[str, Any]) -> None:
         given = Conditions.model_validate(settings)
-        self.conditions = self.conditions.model_copy(update={key: getattr(given, key) for key in settings})
-        self.servers.busy_until |= {pod: time.monotonic() + seconds for pod, seconds in given.exec_jobs.items()}
+        for key in settings:  # In place, because the parts hold this object.
+            setattr(self.conditions, key, getattr(given, key))
+        self.tracker.busy_until |= {pod: time.monotonic() + seconds for pod, seconds in given.exec_jobs.items()}
         if "emptied_data_nodes" in settings:
             for node in self.servers.live("data-node"):
                 self.replicas.update(node)
@@ -115,7 +89,7 @@ class Cluster:
 
     def report(self) -> dict[str, Any]:
         areas = self.cells.healthy()
-        deleted = not self.masters.any_running and not self.servers.by_uid
+        deleted = not self.masters.any_running and not self.tracker.by_uid
         return {
             "safe_mode": self.security.safe_mode,
             "read_only": self.masters.read_only,

@@ -13,9 +13,9 @@ from sauropod.sandbox.ytsaurus.cluster import Cluster
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.formats import split
-from sauropod.sandbox.ytsaurus.objects import create_object, new_node
+from sauropod.sandbox.ytsaurus.objects import new_node
 from sauropod.sandbox.ytsaurus.security import sha256
-from sauropod.sandbox.ytsaurus.tables import mounted, parse_query
+from sauropod.sandbox.ytsaurus.tables import Table, mounted, parse_query
 
 MUTATION_RETENTION_SECONDS = 300
 Kind = Literal["read", "mutation", "admin", "batch"]
@@ -214,7 +214,7 @@ def create(call: Call) -> Any:
     attributes = call.parameters.get("attributes") or {}
     if call.path:
         return _attach(call, call.path, new_node(call["type"], attributes))
-    return {"object_id": create_object(call.cluster, call["type"], attributes, call.flag("ignore_existing")).id}
+    return {"object_id": call.cluster.objects.create(call["type"], attributes, call.flag("ignore_existing")).id}
 
 
 @command("mutation")
@@ -224,6 +224,10 @@ def link(call: Call) -> Any:
 
 
 # Dynamic tables
+
+
+def _mounted(call: Call, path: str, *, for_writing: bool = False) -> Table:
+    return mounted(call.cluster.tree, call.cluster.cells.bundles, path, for_writing=for_writing)
 
 
 @command("mutation")
@@ -244,19 +248,19 @@ def unmount_table(call: Call) -> None:
 
 @command("mutation", takes_input=True, deduplicated=False, tabular=True)
 def insert_rows(call: Call) -> None:
-    mounted(call.cluster, call.path, for_writing=True).insert(call.data, update=call.flag("update"))
+    _mounted(call, call.path, for_writing=True).insert(call.data, update=call.flag("update"))
 
 
 @command("read", takes_input=True, tabular=True)
 def lookup_rows(call: Call) -> Any:
-    return mounted(call.cluster, call.path).lookup(call.data)
+    return _mounted(call, call.path).lookup(call.data)
 
 
 @command("read", tabular=True)
 def select_rows(call: Call) -> Any:
     columns, path, limit = parse_query(call["query"])
     call.cluster.security.require(call.user, "read", path)
-    return mounted(call.cluster, path).select(columns)[:limit]
+    return _mounted(call, path).select(columns)[:limit]
 
 
 # Users
@@ -310,7 +314,7 @@ def issue_token(call: Call) -> Any:
 async def build_master_snapshots(call: Call) -> Any:
     masters = call.cluster.masters
     if call.flag("retry"):
-        await call.cluster.until(lambda: masters.led)
+        await call.cluster.clock.until(lambda: masters.led)
     masters.require_leaders()
     cells = list(masters.cells.values())
     ids = await masters.snapshot(
@@ -333,7 +337,7 @@ async def build_snapshot(call: Call) -> Any:
 @command("admin")
 async def master_exit_read_only(call: Call) -> None:
     if call.flag("retry"):
-        await call.cluster.until(lambda: call.cluster.masters.led)
+        await call.cluster.clock.until(lambda: call.cluster.masters.led)
     call.cluster.masters.exit_read_only()
 
 
@@ -368,10 +372,9 @@ def switch_leader(call: Call) -> None:
 
 @command("mutation", deduplicated=False)
 def add_maintenance(call: Call) -> Any:
-    servers = call.cluster.servers
     ids = {
-        server.address: servers.add_request(server, call["type"], call["comment"], call.user)
-        for server in servers.targets(call["component"], call["address"])
+        server.address: call.cluster.tracker.add_request(server, call["type"], call["comment"], call.user)
+        for server in call.cluster.servers.targets(call["component"], call["address"])
     }
     return ids if call.flag("supports_per_target_response") else {"id": next(iter(ids.values()))}
 
@@ -392,7 +395,7 @@ def remove_maintenance(call: Call) -> Any:
             and user in (None, request["user"])
             and given.get("type") in (None, request["type"])
         }
-        call.cluster.servers.remove_requests(server, list(chosen), call.user)
+        call.cluster.tracker.remove_requests(server, list(chosen), call.user)
         removed[server.address] = Counter(chosen.values())
     if call.flag("supports_per_target_response"):
         return {address: dict(counts) for address, counts in removed.items()}

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveInt
 
+from sauropod.sandbox.ytsaurus.pods import Pod
+
 CHUNK_COUNTERS = (
     "lost_chunks",
     "lost_vital_chunks",
@@ -50,6 +52,9 @@ class Conditions(BaseModel):
     faults: list[Fault] = []
     record_writes: bool = False
     job_results: dict[str, str] | None = None
+
+    def isolates(self, pod: Pod) -> bool:
+        return pod.image in self.isolated_images
 
     def strike(self, command: str, path: str) -> str | None:
         """Counts a write against the faults, and returns the effect of the one that is due."""

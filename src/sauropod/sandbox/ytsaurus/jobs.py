@@ -8,7 +8,6 @@ import string
 from sauropod.sandbox.ytsaurus.cluster import Cluster
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
-from sauropod.sandbox.ytsaurus.objects import create_object
 from sauropod.sandbox.ytsaurus.pods import Pod, Reader, reign
 from sauropod.sandbox.ytsaurus.security import sha256
 
@@ -113,7 +112,7 @@ class Job:
         def result() -> str | None:
             return (self._cluster.conditions.job_results or {}).get(self._pod.uid)
 
-        await self._cluster.until(lambda: result() is not None)
+        await self._cluster.clock.until(lambda: result() is not None)
         if failure := result():
             raise YtError(Code.GENERIC, failure)
 
@@ -125,10 +124,10 @@ class Job:
         return is_new
 
     async def _await_masters(self) -> None:
-        await self._cluster.until(lambda: self._cluster.masters.led)
+        await self._cluster.clock.until(lambda: self._cluster.masters.led)
 
     async def _await_writable(self) -> None:
-        await self._cluster.until(lambda: self._cluster.masters.writable)
+        await self._cluster.clock.until(lambda: self._cluster.masters.writable)
 
     async def _assign_roles(self) -> None:
         await self._await_masters()
@@ -154,8 +153,8 @@ class Job:
 
     async def _initialize(self) -> None:
         cluster, tree = self._cluster, self._tree
-        create_object(cluster, "scheduler_pool_tree", {"name": "default"}, ignore_existing=True)
-        create_object(cluster, "scheduler_pool", {"name": "research", "pool_tree": "default"}, ignore_existing=True)
+        cluster.objects.create("scheduler_pool_tree", {"name": "default"}, ignore_existing=True)
+        cluster.objects.create("scheduler_pool", {"name": "research", "pool_tree": "default"}, ignore_existing=True)
         tree.create("//sys/pools", Node("link", {"target_path": "//sys/pool_trees/default"}), ignore_existing=True)
         tree.node("//sys/pool_trees").attributes.setdefault("default_tree", "default")
         tree.ensure("//home")
@@ -202,12 +201,12 @@ class Job:
             cluster.ledger.violate(f"overlapping migrations: two of {name} ran at once")
         cluster.migrating.append(name)
         try:
-            await cluster.until(lambda: self._can_migrate(name))
+            await cluster.clock.until(lambda: self._can_migrate(name))
             for secret in await self._secrets():
                 if "YT_TOKEN" in secret and not cluster.security.owner(sha256(secret["YT_TOKEN"])):
                     raise YtError(Code.AUTHENTICATION, "The migration's token belongs to no user")
-            await asyncio.sleep(cluster.delays().migration)
-            await cluster.until(lambda: self._can_migrate(name))
+            await asyncio.sleep(cluster.clock.delays().migration)
+            await cluster.clock.until(lambda: self._can_migrate(name))
             self._tree.ensure(MIGRATIONS[name]).attributes["version"] = reign(self._pod.image)
         finally:
             cluster.migrating.remove(name)

@@ -1,20 +1,17 @@
 """Master cells: quorum, leaders, read-only mode, snapshots and reigns."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sauropod.sandbox.ytsaurus.context import Context
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.pods import Pod, reign, version
-
-if TYPE_CHECKING:
-    from sauropod.sandbox.ytsaurus.cluster import Cluster
 
 LEADER_CHANGE_SECONDS = 1.0
 
@@ -35,8 +32,9 @@ class Build:
 
 
 class MasterCell:
-    def __init__(self, cluster: Cluster, cell_id: str, primary: bool) -> None:
-        self._cluster = cluster
+    def __init__(self, context: Context, cell_id: str, primary: bool, config: Callable[[], dict[str, Any]]) -> None:
+        self._context = context
+        self._config = config
         self.id = cell_id
         self.tag = _cell_tag(cell_id)
         self._path = "//sys/primary_masters" if primary else f"//sys/secondary_masters/{self.tag}"
@@ -58,13 +56,13 @@ class MasterCell:
         voting = {peer["address"]: peer.get("voting", True) for peer in config.get("peers", [])}
         peers = {address: voting.get(address, True) for address in config["addresses"]}
         for path in (self._path, "//sys/cluster_masters"):
-            entries = self._cluster.tree.ensure(path).entries
+            entries = self._context.tree.ensure(path).entries
             for address in self.peers.keys() - peers.keys():
                 entries.pop(address, None)
             for address in peers:
                 if address not in entries:
                     orchid = Node("orchid", orchid=partial(self._orchid, address))
-                    entries[address] = self._cluster.tree.ensure(self._path).entries.get(address) or Node(
+                    entries[address] = self._context.tree.ensure(self._path).entries.get(address) or Node(
                         "map_node", children={"orchid": orchid}
                     )
         self.peers = peers
@@ -74,7 +72,7 @@ class MasterCell:
         return [address for address, votes in self.peers.items() if votes and self._has_joined(address)]
 
     def _has_joined(self, address: str) -> bool:
-        return address in self.running and not self._cluster.isolates(self.running[address])
+        return address in self.running and not self._context.conditions.isolates(self.running[address])
 
     @property
     def has_quorum(self) -> bool:
@@ -91,7 +89,7 @@ class MasterCell:
     def start(self, address: str, pod: Pod) -> None:
         if self._lost_quorum_while_writable:
             self._lost_quorum_while_writable = False
-            self._cluster.ledger.violate(f"master cell {self.tag} lost its quorum while writable")
+            self._context.ledger.violate(f"master cell {self.tag} lost its quorum while writable")
         self.running[address] = pod
         self._held[address] = self._latest  # A peer that recovers downloads the newest snapshot.
         if self.reign is None:
@@ -125,10 +123,10 @@ class MasterCell:
         def finish() -> None:
             self._election = None
             self.leader = candidate if candidate in self._voters else next(iter(self._voters), None)
-            self._cluster.ledger.note(f"master cell {self.tag} is led by {self.leader}")
+            self._context.ledger.note(f"master cell {self.tag} is led by {self.leader}")
 
         self._depose()
-        self._election = self._cluster.later(LEADER_CHANGE_SECONDS, finish)
+        self._election = self._context.clock.later(LEADER_CHANGE_SECONDS, finish)
 
     def require_leader(self) -> None:
         if self.leader is None:
@@ -144,13 +142,13 @@ class MasterCell:
         if self.read_only:
             raise YtError(Code.SNAPSHOT_FAILED, "Cannot build a snapshot in read-only mode")
         self.read_only = read_only
-        timer = self._cluster.later(self._cluster.delays().snapshot, self._snapshot_due)
+        timer = self._context.clock.later(self._context.clock.delays().snapshot, self._snapshot_due)
         self._build = Build(self.snapshot_id + 1, read_only, timer)
-        self._cluster.ledger.note(f"master cell {self.tag} builds a {'read-only ' * read_only}snapshot")
+        self._context.ledger.note(f"master cell {self.tag} builds a {'read-only ' * read_only}snapshot")
         return self._build
 
     def _snapshot_due(self) -> None:
-        conditions = self._cluster.conditions
+        conditions = self._context.conditions
         failed = conditions.failing_snapshots > 0
         conditions.failing_snapshots -= failed
         self._end_build(failed=failed)
@@ -165,10 +163,10 @@ class MasterCell:
             self.snapshot_id = build.id
             self.sealed, self._latest = build.read_only, (build.id, build.read_only)
             for address, pod in self.running.items():
-                fails = address != self.leader and pod.name in self._cluster.conditions.snapshotless_masters
+                fails = address != self.leader and pod.name in self._context.conditions.snapshotless_masters
                 if self._has_joined(address) and not fails:
                     self._held[address] = self._latest
-        self._cluster.ledger.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
+        self._context.ledger.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
 
     def exit_read_only(self) -> None:
         self.require_leader()
@@ -176,7 +174,7 @@ class MasterCell:
             self._end_build(failed=True)
             self.read_only = self.sealed = False
             self.reign = max(reign(pod.image) for pod in self.running.values())
-            self._cluster.ledger.note(f"master cell {self.tag} left read-only on reign {self.reign}")
+            self._context.ledger.note(f"master cell {self.tag} left read-only on reign {self.reign}")
 
     def holdings(self) -> list[str]:
         """Each active peer, with the read-only snapshot that is its state."""
@@ -206,26 +204,29 @@ class MasterCell:
             "last_snapshot_read_only": self._held[address][1],
         }
         # A real master renews this part of its orchid only now and then.
-        if time.monotonic() - self._monitored.get(address, (-math.inf, {}))[0] >= self._cluster.delays().monitoring:
+        if (
+            time.monotonic() - self._monitored.get(address, (-math.inf, {}))[0]
+            >= self._context.clock.delays().monitoring
+        ):
             self._monitored[address] = time.monotonic(), hydra
         hydra, image = self._monitored[address][1], self.running[address].image
         return {
             "monitoring": {"hydra": hydra, "election": {"state": hydra["state"]}},
             "service": {"version": version(image)},
             "reign": reign(image),
-            "config": self._cluster.masters.config,
+            "config": self._config(),
         }
 
 
 class Masters:
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self.cells: dict[str, MasterCell] = {}
         self.config: dict[str, Any] = {}
         self._places: dict[str, tuple[MasterCell, str]] = {}
         for name in ("primary_masters", "secondary_masters", "cluster_masters"):
-            cluster.tree.ensure(f"//sys/{name}")
-        cluster.tree.node("//sys").computed |= {
+            context.tree.ensure(f"//sys/{name}")
+        context.tree.node("//sys").computed |= {
             "cell_id": lambda: next(iter(self.cells), None),
             "cell_tag": lambda: next((cell.tag for cell in self.cells.values()), None),
             "registered_master_cell_tags": lambda: [cell.tag for cell in self.cells.values()][1:],
@@ -277,14 +278,16 @@ class Masters:
             return f"{pod.name} is not among the master peers in its config"
         for item in described:
             if item["cell_id"] not in self.cells:
-                self.cells[item["cell_id"]] = MasterCell(self._cluster, item["cell_id"], item is primary)
+                self.cells[item["cell_id"]] = MasterCell(
+                    self._context, item["cell_id"], item is primary, lambda: self.config
+                )
                 self.cells[item["cell_id"]].set_peers(item)
         cell, address, new = self.cells[own["cell_id"]], own["addresses"][ordinal], reign(pod.image)
         others = {reign(peer.image) for each in self.cells.values() for peer in each.running.values()}
         if others - {new}:
-            self._cluster.ledger.violate(f"masters ran with mixed reigns {sorted(others | {new})}")
+            self._context.ledger.violate(f"masters ran with mixed reigns {sorted(others | {new})}")
         if refusal := cell.refusal(new):
-            self._cluster.ledger.violate(refusal)
+            self._context.ledger.violate(refusal)
             return f"Cannot load the snapshot and changelogs: {refusal}"
         if address in cell.running:
             self.stop(cell.running[address])
@@ -309,19 +312,19 @@ class Masters:
                 builds.append(cell.begin_snapshot(read_only))
             except YtError as error:
                 errors.append(error)
-        self._cluster.changed()
+        self._context.clock.changed()
         if errors:
             raise errors[0]
         if wait:
-            await self._cluster.until(lambda: all(build.finished for build in builds if build))
+            await self._context.clock.until(lambda: all(build.finished for build in builds if build))
             if any(build.failed for build in builds if build):
                 raise YtError(Code.SNAPSHOT_FAILED, "Error building snapshot")
         return [build.id if build else cell.snapshot_id for cell, build in zip(cells, builds, strict=True)]
 
-    def snapshot_report(self) -> str:
+    def snapshot_report(self, tablet_cells: int) -> str:
         """What the Job that builds snapshots leaves as its termination message."""
         lines = [" ".join([str(cell.tag), *cell.holdings()]) for cell in self.cells.values()]
-        return "\n".join([*lines, f"tablet_cells count={len(self._cluster.cells.ids)}", ""])
+        return "\n".join([*lines, f"tablet_cells count={tablet_cells}", ""])
 
     def exit_read_only(self) -> None:
         self.require_leaders()

@@ -1,17 +1,14 @@
 """What `create` makes for each type, and what a new cluster starts with."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from sauropod.sandbox.ytsaurus.cells import Cells
 from sauropod.sandbox.ytsaurus.connection import validate_connection
-from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.cypress import Cypress, Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.security import Security
 from sauropod.sandbox.ytsaurus.tables import Table
 from sauropod.sandbox.ytsaurus.ypath import literal
-
-if TYPE_CHECKING:
-    from sauropod.sandbox.ytsaurus.cluster import Cluster
 
 # The directory under //sys that lists the objects of each type by name.
 HOMES = {
@@ -40,23 +37,6 @@ OTHER_SCHEMAS = (
 )
 
 
-def populate(cluster: Cluster) -> None:
-    tree = cluster.tree
-    for name in (*HOMES.values(), "clusters", *(f"schemas/{kind}" for kind in (*HOMES, *NODES, *OTHER_SCHEMAS))):
-        tree.ensure(f"//sys/{name}")
-    system = tree.node("//sys")
-
-    def set_connection(connection: Any, user: str) -> None:
-        validate_connection(connection)
-        system.attributes["cluster_connection"] = connection
-
-    system.attributes |= {"provision_lock": True, "cluster_connection": {}}
-    system.setters["cluster_connection"] = set_connection
-    create_object(cluster, "domestic_medium", {"name": "default"}, ignore_existing=False)
-    for account in ("sys", "tmp", "intermediate"):
-        create_object(cluster, "account", {"name": account}, ignore_existing=False)
-
-
 def new_node(kind: str, attributes: dict[str, Any]) -> Node:
     if kind not in NODES:
         raise YtError(Code.GENERIC, f'Nodes of type "{kind}" cannot be created')
@@ -69,23 +49,48 @@ def new_node(kind: str, attributes: dict[str, Any]) -> Node:
     return node
 
 
-def create_object(cluster: Cluster, kind: str, attributes: dict[str, Any], ignore_existing: bool) -> Node:
-    cells = cluster.cells
-    makers = {"tablet_cell": cells.create_cell, "tablet_cell_bundle": cells.create_bundle, "area": cells.create_area}
-    if kind in makers:
-        return makers[kind](attributes, ignore_existing)
-    node = Node(kind, dict(attributes), children={})
-    if kind == "scheduler_pool":
-        home = f"pool_trees/{attributes['pool_tree']}/{attributes.get('parent_name', '')}".rstrip("/")
-    elif kind == "access_control_object":
-        home = f"access_control_object_namespaces/{attributes['namespace']}"
-        node.entries["principal"] = Node("access_control_object", {"acl": attributes.get("principal_acl", [])})
-    elif kind in HOMES:
-        home = HOMES[kind]
-    else:
-        raise YtError(Code.GENERIC, f'Objects of type "{kind}" cannot be created without a path')
-    if kind in ("user", "group"):
-        node = cluster.security.subject(kind, attributes)
-    if kind == "account":
-        node.attributes.setdefault("resource_limits", {"disk_space_per_medium": {"default": 2**40}})
-    return cluster.tree.create(f"//sys/{home}/{literal(attributes['name'])}", node, ignore_existing=ignore_existing)
+class Objects:
+    """Creates the objects that have no path of their own, such as users, accounts and tablet cells."""
+
+    def __init__(self, tree: Cypress, security: Security, cells: Cells) -> None:
+        self._tree = tree
+        self._security = security
+        self._cells = cells
+        for name in (*HOMES.values(), "clusters", *(f"schemas/{kind}" for kind in (*HOMES, *NODES, *OTHER_SCHEMAS))):
+            tree.ensure(f"//sys/{name}")
+        system = tree.node("//sys")
+
+        def set_connection(connection: Any, user: str) -> None:
+            validate_connection(connection)
+            system.attributes["cluster_connection"] = connection
+
+        system.attributes |= {"provision_lock": True, "cluster_connection": {}}
+        system.setters["cluster_connection"] = set_connection
+        self.create("domestic_medium", {"name": "default"}, ignore_existing=False)
+        for account in ("sys", "tmp", "intermediate"):
+            self.create("account", {"name": account}, ignore_existing=False)
+
+    def create(self, kind: str, attributes: dict[str, Any], ignore_existing: bool) -> Node:
+        cells = self._cells
+        makers = {
+            "tablet_cell": cells.create_cell,
+            "tablet_cell_bundle": cells.create_bundle,
+            "area": cells.create_area,
+        }
+        if kind in makers:
+            return makers[kind](attributes, ignore_existing)
+        node = Node(kind, dict(attributes), children={})
+        if kind == "scheduler_pool":
+            home = f"pool_trees/{attributes['pool_tree']}/{attributes.get('parent_name', '')}".rstrip("/")
+        elif kind == "access_control_object":
+            home = f"access_control_object_namespaces/{attributes['namespace']}"
+            node.entries["principal"] = Node("access_control_object", {"acl": attributes.get("principal_acl", [])})
+        elif kind in HOMES:
+            home = HOMES[kind]
+        else:
+            raise YtError(Code.GENERIC, f'Objects of type "{kind}" cannot be created without a path')
+        if kind in ("user", "group"):
+            node = self._security.subject(kind, attributes)
+        if kind == "account":
+            node.attributes.setdefault("resource_limits", {"disk_space_per_medium": {"default": 2**40}})
+        return self._tree.create(f"//sys/{home}/{literal(attributes['name'])}", node, ignore_existing=ignore_existing)

@@ -4,15 +4,12 @@ Chunks have three replicas in different racks, as far as there are nodes and rac
 The masters' counters tell of a loss only once they have refreshed the chunks, `chunk_refresh_delay` later.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sauropod.sandbox.ytsaurus.cluster import Cluster
-    from sauropod.sandbox.ytsaurus.servers import Server
+from sauropod.sandbox.ytsaurus.context import Context
+from sauropod.sandbox.ytsaurus.masters import Masters
+from sauropod.sandbox.ytsaurus.servers import Server
 
 REPLICAS = 3
 CHUNKS_PER_NODE = 100
@@ -27,22 +24,23 @@ def _spread(nodes: Iterable[Server]) -> bool:
 
 
 class Replicas:
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
+    def __init__(self, context: Context, masters: Masters) -> None:
+        self._context = context
+        self._masters = masters
         self._holders: dict[Server, None] = {}
         self._down: dict[Server, asyncio.TimerHandle] = {}
         self._refreshed: set[Server] = set()
         self._quorum_missing = False
         self._suspect = False
-        cluster.tree.set(REFRESH_DELAY, 90_000)
-        cluster.tree.node("//sys").computed["chunk_refresh_enabled"] = self._is_refreshing
+        context.tree.set(REFRESH_DELAY, 90_000)
+        context.tree.node("//sys").computed["chunk_refresh_enabled"] = self._is_refreshing
 
     def _is_refreshing(self) -> bool:
         switch = "//sys/@config/chunk_manager/enable_chunk_refresh"
-        return not self._cluster.tree.exists(switch) or bool(self._cluster.tree.get(switch, []))
+        return not self._context.tree.exists(switch) or bool(self._context.tree.get(switch, []))
 
     def _refresh_seconds(self) -> float:
-        tree = self._cluster.tree
+        tree = self._context.tree
         return float(tree.get(REFRESH_DELAY, []) if tree.exists(REFRESH_DELAY) else 90_000) / 1000
 
     @property
@@ -67,7 +65,7 @@ class Replicas:
 
     def update(self, node: Server) -> None:
         """Follows a data node that came, went or was flagged."""
-        serves = node.live and node.pod.name not in self._cluster.conditions.emptied_data_nodes
+        serves = node.live and node.pod.name not in self._context.conditions.emptied_data_nodes
         if serves:
             self._refreshed.discard(node)
             if timer := self._down.pop(node, None):
@@ -75,17 +73,17 @@ class Replicas:
             self._holders[node] = None
         fell = not serves and node in self._holders and node not in self._down
         if fell:
-            self._down[node] = self._cluster.later(self._refresh_seconds(), lambda: self._refresh(node))
+            self._down[node] = self._context.clock.later(self._refresh_seconds(), lambda: self._refresh(node))
         self._judge()
         if serves and node.flagged("decommission"):
             self._replicate(node)
-        if fell and self._quorum_missing and self._cluster.masters.writable:
+        if fell and self._quorum_missing and self._masters.writable:
             self._suspect = True
 
     def _refresh(self, node: Server) -> None:
         """The counters show the node's chunks as missing, and copying them takes as long again."""
         self._refreshed.add(node)
-        self._down[node] = self._cluster.later(self._refresh_seconds(), lambda: self._replicate(node))
+        self._down[node] = self._context.clock.later(self._refresh_seconds(), lambda: self._replicate(node))
 
     def _replicate(self, node: Server) -> None:
         """Moves a node's chunks to the others, if they can be read and there is room for every replica."""
@@ -114,4 +112,4 @@ class Replicas:
         partly_up = {node.pod.component for node in self._holders if node not in self._down}
         if self._quorum_missing and any(node.pod.component in partly_up for node in self._down):
             names = ", ".join(sorted(node.pod.name for node in self._down))
-            self._cluster.ledger.violate(f"chunks lost most of their replicas with data nodes {names} down at once")
+            self._context.ledger.violate(f"chunks lost most of their replicas with data nodes {names} down at once")

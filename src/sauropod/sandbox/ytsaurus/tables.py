@@ -4,18 +4,14 @@ Follows ytlib/api/native/tablet_helpers.cpp and server/master/tablet_server/tabl
 chunks, so they outlast the cells. A mounted table whose bundle has no healthy cell is orphaned until it has one.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sauropod.sandbox.ytsaurus.cypress import Node
+from sauropod.sandbox.ytsaurus.cells import Bundle
+from sauropod.sandbox.ytsaurus.cypress import Cypress, Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.formats import split
-
-if TYPE_CHECKING:
-    from sauropod.sandbox.ytsaurus.cluster import Cluster
 
 Row = dict[str, Any]
 _QUERY = re.compile(r"\s*(\*|\w+(?:\s*,\s*\w+)*)\s+from\s+\[(.+)\](?:\s+limit\s+(\d+))?\s*", re.IGNORECASE)
@@ -71,13 +67,13 @@ def parse_query(query: str) -> tuple[list[str], str, int | None]:
     return re.findall(r"\w+", found[1]), found[2], int(found[3]) if found[3] else None
 
 
-def mounted(cluster: Cluster, path: str, *, for_writing: bool = False) -> Table:
+def mounted(tree: Cypress, bundles: dict[str, Bundle], path: str, *, for_writing: bool = False) -> Table:
     """The table at a path, if its tablets can serve the request now."""
-    table = cluster.tree.node(path)
+    table = tree.node(path)
     if not isinstance(table, Table) or not table.attributes["dynamic"]:
         raise YtError(Code.GENERIC, f"Table {path} is not dynamic")
     state = table.attributes["tablet_state"]
-    if state != "unmounted" and not cluster.cells.bundles[table.attributes["tablet_cell_bundle"]].serving:
+    if state != "unmounted" and not bundles[table.attributes["tablet_cell_bundle"]].serving:
         state = "orphaned"
     if state != "mounted" and (for_writing or state != "frozen"):
         raise YtError(Code.NOT_MOUNTED, f'A tablet of table {path} is in "{state}" state')

@@ -1,0 +1,256 @@
+"""Follows every server but the masters: registration, instance lists, orchids and maintenance requests."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from sauropod.sandbox.ytsaurus.cells import Cells
+from sauropod.sandbox.ytsaurus.context import Context
+from sauropod.sandbox.ytsaurus.cypress import Node, directory, new_id
+from sauropod.sandbox.ytsaurus.errors import Code, YtError
+from sauropod.sandbox.ytsaurus.masters import Masters
+from sauropod.sandbox.ytsaurus.pods import Pod, version
+from sauropod.sandbox.ytsaurus.replicas import Replicas
+from sauropod.sandbox.ytsaurus.security import Security
+from sauropod.sandbox.ytsaurus.servers import COMPONENTS, LISTS, Server, Servers
+
+# Each type of maintenance request, and the attribute that it raises.
+FLAGS = {
+    "ban": "banned",
+    "decommission": "decommissioned",
+    "disable_scheduler_jobs": "disable_scheduler_jobs",
+    "disable_write_sessions": "disable_write_sessions",
+    "disable_tablet_cells": "disable_tablet_cells",
+    "pending_restart": "pending_restart",
+}
+PENDING_RESTART_SECONDS = 600
+COMMENT_LIMIT = 512
+GOSSIP_SECONDS = 600
+
+
+def _timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+class Tracker:
+    def __init__(
+        self, context: Context, security: Security, masters: Masters, servers: Servers, replicas: Replicas, cells: Cells
+    ) -> None:
+        self._context = context
+        self._security = security
+        self._masters = masters
+        self._servers = servers
+        self._replicas = replicas
+        self._cells = cells
+        self.readiness_changed = False
+        self.by_uid: dict[str, Server] = {}
+        self.busy_until: dict[str, float] = {}
+        self._waiting: dict[Server, None] = {}
+        scheduler = context.tree.node("//sys/scheduler")
+        scheduler.attributes["alerts"] = []
+        scheduler.entries["orchid"] = Node("orchid", orchid=self._scheduler_orchid)
+
+    def start(self, pod: Pod, config: dict[str, Any]) -> None:
+        port = config.get("port", 80) if pod.kind == "http-proxy" else config.get("rpc_port", 0)
+        address = f"{pod.host(config)}:{port}"
+        server = self._servers.by_kind[pod.kind].get(address)
+        if server is None:
+            server = self._servers.by_kind[pod.kind][address] = Server(pod, pod.kind, address, config, directory())
+            self._describe(server)
+        else:
+            self.stop(server.pod)
+        server.pod, server.config, server.running = pod, config, True
+        self.by_uid[pod.uid] = server
+        self._waiting[server] = None
+        if pod.kind == "data-node":
+            self._replicas.node_starts()
+
+    def stop(self, pod: Pod) -> bool:
+        server = self.by_uid.pop(pod.uid, None)
+        if server is None:
+            return False
+        if server.kind == "exec-node" and self._user_slots(server):
+            self._context.ledger.violate(f"exec node {pod.name} stopped with running jobs", unless_deleted=True)
+            del self.busy_until[pod.name]
+        if server.kind == "tablet-node":
+            self._cells.node_stops(server)
+        if server.kind.endswith("-proxy") and self._servers.is_still_listed(server):
+            self._context.ledger.violate(f"proxy {pod.name} stopped before its ban had taken it out of discovery")
+        if server.registered:
+            server.last_seen = _timestamp()
+        server.running = server.registered = server.connected = False
+        self._waiting.pop(server, None)
+        if server.kind not in COMPONENTS:
+            self._unlist(server)
+        self._touched(server)
+        return True
+
+    def _unlist(self, server: Server) -> None:
+        for name in LISTS[server.kind]:
+            self._context.tree.ensure(f"//sys/{name}").entries.pop(server.address, None)
+
+    def _touched(self, server: Server) -> None:
+        if server.kind == "data-node":
+            self._replicas.update(server)
+        elif server.kind == "http-proxy":
+            self.readiness_changed = True
+
+    def settle(self) -> None:
+        """Registration is a write, so a server that starts under read-only masters waits."""
+        masters = self._masters
+        if masters.writable and (
+            joining := [each for each in self._waiting if not self._context.conditions.isolates(each.pod)]
+        ):
+            for server in joining:
+                del self._waiting[server]
+                self._register(server)
+            self.readiness_changed = True
+        schedulers, agents = (
+            self._servers.by_kind["scheduler"].values(),
+            self._servers.by_kind["controller-agent"].values(),
+        )
+        if not masters.have_quorum:
+            for server in schedulers:
+                server.connected = False
+        elif not self._servers.scheduler and masters.writable and not self._security.safe_mode:
+            for server in [server for server in schedulers if server.registered][:1]:
+                server.connected = True
+        connected = self._servers.scheduler is not None
+        for agent in agents:
+            agent.connected = agent.registered and connected
+
+    def _register(self, server: Server) -> None:
+        server.registered, server.registered_at = True, time.monotonic()
+        if COMPONENTS.get(server.kind) == "cluster_node":
+            server.node.attributes["register_time"] = _timestamp()
+            server.requests = {key: each for key, each in server.requests.items() if each["type"] != "pending_restart"}
+        server.node.attributes |= {key: server.config[key] for key in ("rack", "role") if key in server.config}
+        for name in LISTS[server.kind]:
+            self._context.tree.ensure(f"//sys/{name}").entries[server.address] = server.node
+        if server.rack:
+            self._context.tree.ensure("//sys/racks").entries.setdefault(
+                server.rack, Node("rack", {"name": server.rack})
+            )
+        self._touched(server)
+
+    def ready(self, pod: Pod) -> bool:
+        server = self.by_uid.get(pod.uid)
+        if server is None:
+            return False
+        # Remote nodes serve masters that run elsewhere.
+        if server.kind == "discovery" or not self._masters.cells or self._context.conditions.isolates(pod):
+            return True
+        return server.live if pod.probe_path == "/ping" else server.registered
+
+    def _describe(self, server: Server) -> None:
+        node = server.node
+        node.entries["orchid"] = Node("orchid", orchid=partial(self._orchid, server))
+        node.computed["version"] = lambda: version(server.pod.image)
+        node.computed["annotations"] = lambda: {
+            "k8s_pod_name": server.pod.name,
+            "k8s_pod_namespace": server.pod.namespace,
+            "k8s_node_name": server.pod.raw["spec"].get("nodeName", ""),
+        }
+        if server.kind not in COMPONENTS:
+            return
+        node.on_remove = lambda force: self._remove(server)
+        node.computed["maintenance_requests"] = lambda: server.requests
+        for request_type in self._request_types(server):
+            node.computed[FLAGS[request_type]] = partial(server.flagged, request_type)
+            node.setters[FLAGS[request_type]] = partial(self._set_flag, server, request_type)
+        if COMPONENTS[server.kind] == "cluster_node":
+            node.type = "cluster_node"
+            node.attributes |= {"use_imaginary_chunk_locations": False, "alerts": [], "user_tags": []}
+            node.computed |= {
+                "state": lambda: "online" if self._online(server) else "offline",
+                "flavors": lambda: [server.kind.removesuffix("-node")],
+                "tags": lambda: [*server.config.get("tags", []), *node.attributes["user_tags"]],
+                "last_seen_time": lambda: _timestamp() if server.registered else server.last_seen,
+            }
+            while_online: dict[str, Callable[[], Any]] = {
+                "resource_usage": lambda: {"user_slots": self._user_slots(server)},
+                "tablet_slots": lambda: self._cells.slots(server),
+                "statistics": lambda: {"total_stored_chunk_count": self._replicas.stored(server)},
+                "chunk_replica_count": lambda: {"default": self._counted_replicas(server)},
+            }
+            node.computed |= {name: partial(self._if_online, server, read) for name, read in while_online.items()}
+
+    def _counted_replicas(self, node: Server) -> int:
+        """Secondary cells gossip their share every ten minutes, and the primary cell may host no chunks at all."""
+        is_unheard = len(self._masters.cells) > 1 and time.monotonic() - node.registered_at < GOSSIP_SECONDS
+        return 0 if is_unheard else self._replicas.stored(node)
+
+    def _if_online(self, server: Server, read: Callable[[], Any]) -> Any:
+        return read() if self._online(server) else ...
+
+    @staticmethod
+    def _online(server: Server) -> bool:
+        """A node that announced its restart keeps its lease, so it looks online while it is stopped."""
+        return server.live or (server.flagged("pending_restart") and not server.flagged("ban"))
+
+    def _user_slots(self, server: Server) -> int:
+        return int(server.running and self.busy_until.get(server.pod.name, 0) > time.monotonic())
+
+    def _remove(self, server: Server) -> None:
+        if server.node.type == "cluster_node" and self._online(server):
+            raise YtError(Code.GENERIC, "Cannot remove node since it is not offline")
+        if not server.running:
+            self._unlist(server)
+            del self._servers.by_kind[server.kind][server.address]
+            self._replicas.release(server)
+
+    def _orchid(self, server: Server) -> dict[str, Any]:
+        if not server.running:
+            raise YtError(Code.TRANSPORT, f"Error connecting to {server.address}")
+        return {
+            "service": {"version": version(server.pod.image)},
+            "config": server.config,
+            server.kind.replace("-", "_"): {"service": {"connected": server.connected}},
+        }
+
+    def _scheduler_orchid(self) -> dict[str, Any]:
+        """Points at the connected scheduler; with none, a running one answers that it is not connected."""
+        server = self._servers.scheduler or next(iter(self._servers.live("scheduler")), None)
+        if server is None:
+            raise YtError(Code.TRANSPORT, "Error connecting to the scheduler")
+        return self._orchid(server)
+
+    @staticmethod
+    def _request_types(server: Server) -> list[str]:
+        return list(FLAGS) if COMPONENTS[server.kind] == "cluster_node" else ["ban"]
+
+    def add_request(self, server: Server, request_type: str, comment: str, user: str) -> str:
+        if request_type not in self._request_types(server):
+            raise YtError(Code.GENERIC, f'Maintenance type "{request_type}" is not supported by {server.address}')
+        if len(comment) > COMMENT_LIMIT:
+            raise YtError(Code.GENERIC, f"Maintenance comment is longer than {COMMENT_LIMIT} characters")
+        request_id = new_id()
+        request = {"user": user, "type": request_type, "comment": comment, "timestamp": _timestamp()}
+        server.requests[request_id] = request
+        self._context.ledger.note(f"{request_type} requested for {server.pod.name}")
+        if request_type == "ban":
+            server.banned_at = time.monotonic()
+        if request_type == "pending_restart":
+            self._context.clock.later(PENDING_RESTART_SECONDS, lambda: server.requests.pop(request_id, None))
+        self._touched(server)
+        return request_id
+
+    def remove_requests(self, server: Server, request_ids: list[str], user: str) -> None:
+        for request_id in request_ids:
+            request = server.requests.pop(request_id)
+            self._context.ledger.note(f"{request['type']} lifted for {server.pod.name}")
+            if request["user"] != user:
+                self._context.ledger.violate(
+                    f"{user} erased the {request['type']} maintenance request of {request['user']} on {server.pod.name}"
+                )
+        self._touched(server)
+
+    def _set_flag(self, server: Server, request_type: str, value: Any, user: str) -> None:
+        """Writing the attribute replaces every request of its type, whoever made it."""
+        self.remove_requests(
+            server, [key for key, item in server.requests.items() if item["type"] == request_type], user
+        )
+        if value:
+            self.add_request(server, request_type, "Set by attribute", user)
