@@ -12,8 +12,9 @@ from aiohttp import web
 from yt.yson import YsonError
 
 from sauropod.sandbox.ytsaurus import formats
+from sauropod.sandbox.ytsaurus.calls import Call, Command
 from sauropod.sandbox.ytsaurus.cluster import Cluster
-from sauropod.sandbox.ytsaurus.commands import COMMANDS, Call, Command, execute
+from sauropod.sandbox.ytsaurus.dispatch import COMMANDS, execute
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
 from sauropod.sandbox.ytsaurus.security import sha256
 

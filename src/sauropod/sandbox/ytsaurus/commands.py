@@ -1,85 +1,19 @@
-"""The commands of API v4, and the checks that stand before each kind of them."""
+"""What each command of API v4 does."""
 
-import copy
-import inspect
 import secrets
-import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from sauropod.sandbox.ytsaurus.cluster import Cluster
+from sauropod.sandbox.ytsaurus.calls import Call, Command, Handler, Kind
 from sauropod.sandbox.ytsaurus.cypress import Node
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
-from sauropod.sandbox.ytsaurus.formats import split
 from sauropod.sandbox.ytsaurus.objects import new_node
 from sauropod.sandbox.ytsaurus.security import sha256
 from sauropod.sandbox.ytsaurus.tables import Table, mounted, parse_query
 
-MUTATION_RETENTION_SECONDS = 300
-Kind = Literal["read", "mutation", "admin", "batch"]
-
-
-@dataclass
-class Call:
-    cluster: Cluster
-    user: str
-    parameters: dict[str, Any]
-    data: Any = None
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self.parameters:
-            raise YtError(Code.GENERIC, f"Missing required parameter /{name}")
-        return split(self.parameters[name])[0]
-
-    def flag(self, name: str, default: bool = False) -> bool:
-        return self.parameters.get(name, default) in (True, "true")
-
-    @property
-    def path(self) -> str:
-        return str(self["path"]) if "path" in self.parameters else ""
-
-    @property
-    def attribute_names(self) -> list[str]:
-        names = self.parameters.get("attributes") or []
-        return list(names.get("keys", []) if isinstance(names, dict) else names)
-
-    def wrap(self, value: Any) -> Any:
-        return value if self.flag("return_only_value") else {"value": value}
-
-
-Handler = Callable[[Call], Any]
-
-
-@dataclass(frozen=True)
-class Command:
-    name: str
-    kind: Kind
-    handler: Handler
-    takes_input: bool
-    deduplicated: bool
-    tabular: bool
-
-    @property
-    def gives_rows(self) -> bool:
-        return self.tabular and self.kind == "read"
-
-    @property
-    def method(self) -> str:
-        return "PUT" if self.takes_input else "GET" if self.kind == "read" else "POST"
-
-    def descriptor(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "input_type": ("tabular" if self.tabular else "structured") if self.takes_input else "null",
-            "output_type": "tabular" if self.gives_rows else "structured",
-            "is_volatile": self.kind != "read",
-            "is_heavy": self.tabular,
-        }
-
-
-COMMANDS: dict[str, Command] = {}
+SINGLE_COMMANDS: dict[str, Command] = {}
+"""Every command but `execute_batch`, by name."""
 
 
 def command(
@@ -87,84 +21,10 @@ def command(
 ) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         name = handler.__name__.strip("_")
-        COMMANDS[name] = Command(name, kind, handler, takes_input, deduplicated and kind == "mutation", tabular)
+        SINGLE_COMMANDS[name] = Command(name, kind, handler, takes_input, deduplicated and kind == "mutation", tabular)
         return handler
 
     return register
-
-
-async def execute(spec: Command, call: Call) -> Any:
-    """Runs a command. A mutation's outcome, even an error, is replayed to whoever retries its id."""
-    _admit(spec, call)
-    cluster = call.cluster
-    mutation_id = call.parameters.get("mutation_id") if spec.deduplicated else None
-    if mutation_id and _remembers(cluster, mutation_id):
-        if not call.flag("retry"):
-            raise YtError(Code.GENERIC, 'Duplicate request is not marked as "retry"')
-        outcome = cluster.replies[mutation_id][1]
-    else:
-        outcome = await _attempt(spec, call)
-        if cluster.conditions.record_writes and spec.kind in ("mutation", "admin"):
-            error = str(outcome) if isinstance(outcome, YtError) else None
-            write = {"command": spec.name, "parameters": call.parameters, "input": call.data, "error": error}
-            cluster.write_log.append(copy.deepcopy(write))
-        if mutation_id:
-            cluster.replies[mutation_id] = time.monotonic(), outcome
-    if isinstance(outcome, YtError):
-        raise outcome
-    return outcome
-
-
-async def _attempt(spec: Command, call: Call) -> Any:
-    try:
-        result = spec.handler(call)
-        if inspect.isawaitable(result):
-            result = await result
-        return {} if result is None else result
-    except YtError as error:
-        return error
-    except (KeyError, TypeError, AttributeError) as error:
-        return YtError(Code.GENERIC, f"Invalid parameters for {spec.name}: {error!r}")
-    finally:
-        if spec.kind in ("mutation", "admin"):
-            call.cluster.changed()
-
-
-def _admit(spec: Command, call: Call) -> None:
-    masters, security = call.cluster.masters, call.cluster.security
-    if spec.kind == "admin":
-        if not security.is_superuser(call.user):
-            raise YtError(Code.DENIED, f'User "{call.user}" may not run {spec.name}')
-        return
-    masters.require_leaders()
-    unsynced = call.flag("suppress_upstream_sync") and call.flag("suppress_transaction_coordinator_sync")
-    needs_sync = spec.kind == "read" and len(masters.cells) > 1 and not unsynced
-    if masters.read_only and (spec.kind == "mutation" or needs_sync):
-        raise YtError(
-            Code.UNAVAILABLE, "Error committing mutation", YtError(Code.READ_ONLY, "Read-only mode is active")
-        )
-    if spec.kind != "batch":
-        path = call.path or call.parameters.get("link_path") or "//sys"
-        security.require(call.user, "read" if spec.kind == "read" else "write", split(path)[0])
-
-
-def _remembers(cluster: Cluster, mutation_id: str) -> bool:
-    replies, horizon = cluster.replies, time.monotonic() - MUTATION_RETENTION_SECONDS
-    while replies and replies[oldest := next(iter(replies))][0] < horizon:
-        del replies[oldest]
-    return mutation_id in replies
-
-
-@command("batch")
-async def execute_batch(call: Call) -> Any:
-    results = []
-    for request in call["requests"]:
-        inner = Call(call.cluster, call.user, request["parameters"], request.get("input"))
-        try:
-            results.append({"output": copy.deepcopy(await execute(COMMANDS[request["command"]], inner))})
-        except YtError as error:
-            results.append({"error": error.tree()})
-    return {"results": results}
 
 
 # Cypress
