@@ -49,7 +49,7 @@ def cache_folder() -> Path:
 
 
 async def _installed(toolset: Toolset) -> Path:
-    """The lock keeps a second installer waiting. The marker, written last, tells a whole installation from a part."""
+    """Install the programs once. A lock makes other installers wait, and a marker written last means complete."""
     pins = hashlib.sha256(" ".join(toolset.packages).encode()).hexdigest()[:12]
     prefix = cache_folder() / f"{toolset.name}-{pins}"
     marker = prefix / "complete"

@@ -36,7 +36,7 @@ def claim(folder: Path) -> Iterator[Path]:
 
 
 def write_env(folder: Path, variables: Mapping[str, str], programs: Path) -> None:
-    """Readers wait for this file, so it appears whole. PATH extends that of whoever reads it."""
+    """Write `env` atomically, because readers wait for it. Its PATH extends the reader's own."""
     values = {name: shlex.quote(value) for name, value in variables.items()}
     values["PATH"] = f'{shlex.quote(str(programs))}:"$PATH"'
     draft = folder / STATE / "env"

@@ -1,4 +1,4 @@
-"""The little of a Kubernetes client that the sandbox needs: plain JSON requests, and list-and-watch."""
+"""A minimal Kubernetes client: plain JSON requests, and list-and-watch."""
 
 import asyncio
 import json
@@ -49,7 +49,7 @@ class Kube:
     async def request(
         self, method: str, path: str, body: Object | None = None, content_type: str = "application/json"
     ) -> Object:
-        """Send a request until the server gives a verdict; an overloaded one must not strand a pod."""
+        """Send a request, and retry while the API server is unreachable or overloaded."""
         data = None if body is None else json.dumps(body).encode()
         while True:
             try:

@@ -1,4 +1,4 @@
-"""Puts the real servers and the simulated parts together, and takes them apart."""
+"""Starts and stops the real servers and the simulated parts."""
 
 import asyncio
 import base64

@@ -159,7 +159,7 @@ class Temporal:
             self.server.stop()
 
     async def wipe(self) -> None:
-        """Lose every workflow, and come back empty."""
+        """Restart with an empty database."""
         async with self._changing:
             self.server.stop()
             for file in self._database.parent.glob(f"{self._database.name}*"):

@@ -1,4 +1,4 @@
-"""Stands in for the scheduler, the kubelets and a volume provisioner. It runs no container."""
+"""Simulates the scheduler, the kubelets and a volume provisioner. It runs no container."""
 
 import asyncio
 import ipaddress
@@ -14,8 +14,8 @@ from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.kube import ApiError, Kube, Object, path_of
 from sauropod.sandbox.kubelet import nodes, references
 from sauropod.sandbox.kubelet.pod import Pod
+from sauropod.sandbox.kubelet.state import KubeletState
 from sauropod.sandbox.kubelet.status import has_ended, now
-from sauropod.sandbox.kubelet.world import World
 from sauropod.sandbox.ytsaurus import Simulator
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ LARGEST_VOLUME = "64Ti"
 class Kubelet:
     def __init__(self, kube: Kube, simulator: Simulator, delays: Callable[[str], Delays]) -> None:
         self._kube = kube
-        self._world = World(kube, simulator, delays)
+        self._state = KubeletState(kube, simulator, delays)
         self._pods: dict[str, Pod] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         """The current work on each pod and claim, by uid."""
@@ -43,15 +43,15 @@ class Kubelet:
         await self._kube.request("POST", "/apis/storage.k8s.io/v1/storageclasses", STORAGE_CLASS)
         for name, zone in nodes.NODES.items():
             node = nodes.node_object(name, zone, host, port)
-            self._world.nodes[name] = await self._kube.request("POST", "/api/v1/nodes", node)
+            self._state.nodes[name] = await self._kube.request("POST", "/api/v1/nodes", node)
 
     def routes(self) -> list[web.RouteDef]:
-        """What the API server calls for `kubectl logs`. It must be served over TLS, where `register` was told."""
+        """The routes for `kubectl logs`. They must be served over TLS, at the address given to `register`."""
         return [web.get("/containerLogs/{namespace}/{pod}/{container}", self._logs)]
 
     async def _logs(self, request: web.Request) -> web.Response:
         namespace, name, container = (request.match_info[key] for key in ("namespace", "pod", "container"))
-        if (found := self._world.pods[namespace].get(name)) is None:
+        if (found := self._state.pods[namespace].get(name)) is None:
             raise web.HTTPNotFound(text=f'pod "{name}" does not exist')
         lines = self._pods[found["metadata"]["uid"]].logs.get(container, "").splitlines(keepends=True)
         text = "".join(lines[-int(request.query.get("tailLines", len(lines))) :]).encode()
@@ -85,52 +85,52 @@ class Kubelet:
         uid = obj["metadata"]["uid"]
         is_new = uid not in self._pods
         if is_new:
-            self._pods[uid] = Pod(self._world, obj, next(self._addresses))
+            self._pods[uid] = Pod(self._state, obj, next(self._addresses))
         pod = self._pods[uid]
         was_terminating = not is_new and "deletionTimestamp" in pod.obj["metadata"]
         pod.obj = obj
-        known = self._world.pods[obj["metadata"]["namespace"]]
+        known = self._state.pods[obj["metadata"]["namespace"]]
         known.pop(obj["metadata"]["name"], None)
         if exists:
             known[obj["metadata"]["name"]] = obj
         if not exists or has_ended(obj):
-            self._world.nodes_changed.ring()
+            self._state.nodes_changed.notify()
         if not exists:
             del self._pods[uid]
             self._cancel(uid)
-            self._world.simulator.pod_stopped(obj)
+            self._state.simulator.pod_stopped(obj)
         elif "deletionTimestamp" in obj["metadata"]:
             if not was_terminating:
                 self._begin(obj, pod.terminate)
-                self._world.simulator.pod_stopped(obj)
+                self._state.simulator.pod_stopped(obj)
         elif has_ended(obj):
             self._cancel(uid)
-            self._world.simulator.pod_stopped(obj)
+            self._state.simulator.pod_stopped(obj)
         elif is_new:
             self._begin(obj, pod.run)
 
     def _on_node(self, node: Object, exists: bool) -> None:
         if exists:
-            self._world.nodes[node["metadata"]["name"]] = node
+            self._state.nodes[node["metadata"]["name"]] = node
         else:
-            self._world.nodes.pop(node["metadata"]["name"], None)
-        self._world.nodes_changed.ring()
+            self._state.nodes.pop(node["metadata"]["name"], None)
+        self._state.nodes_changed.notify()
 
     def _on_namespace(self, namespace: Object, exists: bool) -> None:
         if not exists:
-            self._world.forget(namespace["metadata"]["name"])
+            self._state.forget(namespace["metadata"]["name"])
 
     def _on_referable(self, kind: str, obj: Object, exists: bool) -> None:
         key = kind, obj["metadata"]["namespace"], obj["metadata"]["name"]
         if exists:
-            self._world.keys[key] = references.keys_of(obj)
-            self._world.keys_changed.ring(obj["metadata"]["namespace"])
+            self._state.keys[key] = references.keys_of(obj)
+            self._state.keys_changed.notify(obj["metadata"]["namespace"])
         else:
-            self._world.keys.pop(key, None)
+            self._state.keys.pop(key, None)
 
     def _on_claim(self, claim: Object, exists: bool) -> None:
         self._on_referable("persistentvolumeclaim", claim, exists)
-        self._world.claims[claim["metadata"]["namespace"]][claim["metadata"]["name"]] = claim
+        self._state.claims[claim["metadata"]["namespace"]][claim["metadata"]["name"]] = claim
         if not exists:
             self._cancel(claim["metadata"]["uid"])
         elif claim["status"].get("capacity") != claim["spec"]["resources"]["requests"]:
@@ -155,7 +155,7 @@ class Kubelet:
     def _begin(self, obj: Object, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Replace whatever is being done for the object."""
 
-        async def guarded() -> None:
+        async def logging_errors() -> None:
             try:
                 await work()
             except Exception as error:
@@ -163,7 +163,7 @@ class Kubelet:
                     log.exception("cannot serve %s/%s", obj["metadata"]["namespace"], obj["metadata"]["name"])
 
         self._cancel(obj["metadata"]["uid"])
-        self._tasks[obj["metadata"]["uid"]] = asyncio.create_task(guarded())
+        self._tasks[obj["metadata"]["uid"]] = asyncio.create_task(logging_errors())
 
     def _cancel(self, uid: str) -> None:
         if task := self._tasks.pop(uid, None):

@@ -1,4 +1,4 @@
-"""One pod's life, from scheduling to deletion, told in order."""
+"""Takes one pod from scheduling to deletion."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,8 +6,8 @@ from functools import partial
 
 from sauropod.sandbox.kube import Object, path_of
 from sauropod.sandbox.kubelet import commands, nodes, references
+from sauropod.sandbox.kubelet.state import KubeletState
 from sauropod.sandbox.kubelet.status import PodStatus, has_ended, now, running, terminated, unschedulable, waiting
-from sauropod.sandbox.kubelet.world import World
 
 INIT_JOB_ANNOTATION = "ytsaurus.tech/init-job-reason"
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 10, 300
@@ -24,12 +24,12 @@ def is_missing(container: Object) -> bool:
 
 
 class Pod:
-    def __init__(self, world: World, obj: Object, address: str) -> None:
+    def __init__(self, kubelet: KubeletState, obj: Object, address: str) -> None:
         self.obj = obj
         """The pod as last seen by the watch."""
         self.logs: dict[str, str] = {}
         """What each container printed when it last ran."""
-        self._world = world
+        self._kubelet = kubelet
         self._namespace: str = obj["metadata"]["namespace"]
         self._identity = {"name": obj["metadata"]["name"], "uid": obj["metadata"]["uid"]}
         self._path = path_of("pods", obj)
@@ -42,8 +42,10 @@ class Pod:
         node = await self._schedule()
         await self._wait_for_references()
         await self._wait_for_attachments(node)
-        delays = self._world.delays(self._namespace)
-        pulls = (self._world.pull(self._namespace, node, c["image"]) for c in self._init_containers + self._containers)
+        delays = self._kubelet.delays(self._namespace)
+        pulls = (
+            self._kubelet.pull(self._namespace, node, c["image"]) for c in self._init_containers + self._containers
+        )
         await self._create_containers(max(pulls))
         if any(map(is_missing, self._init_containers + self._containers)):
             await self._fail_to_pull()
@@ -52,28 +54,28 @@ class Pod:
         await (self._serve() if self._is_server else self._complete())
 
     async def terminate(self) -> None:
-        """Take `pod_stop` to go. As on a real node, the pod may count as ready until it has gone."""
+        """Delete the pod after the delay `pod_stop`. As on a real node, it may count as ready until then."""
         grace = self.obj["metadata"].get("deletionGracePeriodSeconds", 0)
-        await asyncio.sleep(min(grace, self._world.delays(self._namespace).pod_stop))
+        await asyncio.sleep(min(grace, self._kubelet.delays(self._namespace).pod_stop))
         if not self._is_server and not has_ended(self.obj):
             await self._report(self._status.build("Failed", lambda _: terminated(self._status.since, code=143)))
         options = {"gracePeriodSeconds": 0, "preconditions": {"uid": self._identity["uid"]}}
-        await self._world.kube.request("DELETE", self._path, options)
+        await self._kubelet.kube.request("DELETE", self._path, options)
 
     async def _schedule(self) -> str:
         while True:
-            changed = self._world.nodes_changed.next()
+            changed = self._kubelet.nodes_changed.next()
             node: str | None = self.obj["spec"].get("nodeName")
             if node is None:
                 try:
-                    node = nodes.choose(self.obj, self._world.nodes.values())
+                    node = nodes.choose(self.obj, self._kubelet.nodes.values())
                 except nodes.Unschedulable as reason:
                     await self._report(unschedulable(str(reason)))
                 else:
                     binding = {"metadata": self._identity, "target": {"kind": "Node", "name": node}}
-                    await self._world.kube.request("POST", f"{self._path}/binding", binding)
+                    await self._kubelet.kube.request("POST", f"{self._path}/binding", binding)
                     self.obj["spec"]["nodeName"] = node
-            if node is not None and node in self._world.nodes:
+            if node is not None and node in self._kubelet.nodes:
                 return node
             await changed.wait()
 
@@ -81,24 +83,24 @@ class Pod:
         for reference in references.required_by(self.obj["spec"]):
             reported = None
             while True:
-                changed = self._world.keys_changed.next(self._namespace)
-                if not (problem := await self._world.problem_with(self._namespace, reference)):
+                changed = self._kubelet.keys_changed.next(self._namespace)
+                if not (problem := await self._kubelet.problem_with(self._namespace, reference)):
                     break
                 if problem != reported:
                     await self._report_absence(reference.volume, reported := problem)
                 await changed.wait()
 
     async def _wait_for_attachments(self, node: str) -> None:
-        """A ReadWriteOnce claim is attached to one node at a time."""
+        """Wait until no pod on another node uses one of this pod's ReadWriteOnce claims."""
         while True:
-            changed = self._world.nodes_changed.next()
-            if not (claim := self._world.attached_elsewhere(self.obj, node)):
+            changed = self._kubelet.nodes_changed.next()
+            if not (claim := self._kubelet.attached_elsewhere(self.obj, node)):
                 return
             await self._report_absence(claim, "Multi-Attach error: the volume is already used by a pod on another node")
             await changed.wait()
 
     async def _report_absence(self, volume: str | None, problem: str) -> None:
-        """A real kubelet explains an environment variable in the status, but a volume only in an event."""
+        """Report what is missing as a real kubelet does: a variable in the status, a volume only in an event."""
         if volume is None:
             await self._report(self._status.initializing(lambda _: waiting("CreateContainerConfigError", problem)))
             return
@@ -112,7 +114,7 @@ class Pod:
             "source": {"component": "kubelet"},
             "lastTimestamp": now(),
         }
-        await self._world.kube.request("POST", f"/api/v1/namespaces/{self._namespace}/events", event)
+        await self._kubelet.kube.request("POST", f"/api/v1/namespaces/{self._namespace}/events", event)
 
     def _creating(self, _: Object) -> Object:
         return waiting("PodInitializing" if self._init_containers else "ContainerCreating")
@@ -136,7 +138,7 @@ class Pod:
         await self._report(build(partial(state_of, "ImagePullBackOff")))
 
     async def _serve(self) -> None:
-        simulator, (server, *sidecars) = self._world.simulator, self._containers
+        simulator, (server, *sidecars) = self._kubelet.simulator, self._containers
 
         async def start() -> str | None:
             if "crash" in tag_of(server):
@@ -156,14 +158,14 @@ class Pod:
             )
 
         while True:
-            changed = self._world.readiness_changed.next(self._namespace)
+            changed = self._kubelet.readiness_changed.next(self._namespace)
             if (ready := simulator.pod_ready(self.obj)) != reported:
                 await self._report(self._status.build("Running", state_of, ready))
                 reported = ready
             await changed.wait()
 
     async def _complete(self) -> None:
-        since, simulator = now(), self._world.simulator
+        since, simulator = now(), self._kubelet.simulator
 
         async def run_job() -> str | None:
             await self._report(self._status.build("Running", lambda _: running(since), ready=True))
@@ -184,20 +186,20 @@ class Pod:
         states = {}
         for container in self._containers:
             argv = [word.replace("$$", "$") for word in (*container.get("command", []), *container.get("args", []))]
-            files = await self._world.mounted_files(self.obj, container)
+            files = await self._kubelet.mounted_files(self.obj, container)
             result = commands.run(container["image"], argv, files.get)
             states[container["name"]] = self._exit(container, since, result.stdout + result.stderr, result.code)
         phase = "Failed" if any(state["terminated"]["exitCode"] for state in states.values()) else "Succeeded"
         await self._report(self._status.build(phase, lambda each: states[each["name"]]))
 
     def _exit(self, container: Object, since: str, log: str, code: int) -> Object:
-        """The log becomes the termination message only for a container that asks for that, and has failed."""
+        """Keep the log and return the final state. A failed container may ask for the log as its message."""
         self.logs[container["name"]] = log
         falls_back = code and container["terminationMessagePolicy"] == "FallbackToLogsOnError"
         return terminated(since, log[-LONGEST_LOG_MESSAGE:] if falls_back else "", code)
 
     async def _restart_until_success(self, attempt: Callable[[], Awaitable[str | None]], container: Object) -> None:
-        """A real kubelet's schedule: the first restart comes at once, the others after a doubling pause."""
+        """Restart a failed container as a real kubelet does: first at once, then after a doubling pause."""
         pause = FIRST_BACK_OFF
 
         def state_of(each: Object) -> Object:
@@ -216,6 +218,6 @@ class Pod:
 
     async def _report(self, status: Object) -> None:
         # The uid keeps a late write off a newer pod of the same name.
-        await self._world.kube.patch(
+        await self._kubelet.kube.patch(
             f"{self._path}/status", {"metadata": {"uid": self._identity["uid"]}, "status": status}, "strategic-merge"
         )

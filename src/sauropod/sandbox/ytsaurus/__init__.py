@@ -1,4 +1,4 @@
-"""A strict stand-in for YTsaurus's servers, whose state follows the pods that the kubelet reports."""
+"""Simulates YTsaurus's servers strictly. Their state follows the pods that the kubelet reports."""
 
 import itertools
 import posixpath
@@ -25,7 +25,10 @@ NATIVE_URL = "{base}/native/{{namespace}}/{{name}}"
 
 
 class Simulator:
-    """Readers return decoded data. Pods are raw dicts; those that run no YTsaurus server are ignored, and ready."""
+    """Holds every simulated cluster, and takes the kubelet's reports of pods.
+
+    Readers return decoded data. Pods are raw dicts; those that run no YTsaurus server are ignored, and ready.
+    """
 
     def __init__(self, delays: Callable[[str], Delays], read_secret: Reader, read_config_map: Reader) -> None:
         self._delays = delays
@@ -36,12 +39,12 @@ class Simulator:
         self._starting: set[str] = set()
 
     def _cluster(self, namespace: str, name: str) -> Cluster:
-        def announce() -> None:
+        def notify() -> None:
             for callback in self._callbacks:
                 callback(namespace)
 
         if (namespace, name) not in self._clusters:
-            self._clusters[namespace, name] = Cluster(name, lambda: self._delays(namespace), announce)
+            self._clusters[namespace, name] = Cluster(name, lambda: self._delays(namespace), notify)
         return self._clusters[namespace, name]
 
     @staticmethod
@@ -50,7 +53,7 @@ class Simulator:
         return known and bool(pod.cluster) and not pod.label("app.kubernetes.io/name").endswith("-init-job")
 
     async def pod_started(self, pod: dict[str, Any]) -> str | None:
-        """A server's container starts. Returns the message with which it crashes, if it does."""
+        """Starts the pod's server. Returns the message with which it crashes, if it does."""
         server = Pod(pod)
         if not self._is_server(server):
             return None
@@ -71,13 +74,13 @@ class Simulator:
 
     def _start(self, pod: Pod, config: dict[str, Any]) -> str | None:
         cluster, crash = self._cluster(pod.namespace, pod.cluster), None
-        cluster.ledger.confirm()
+        cluster.recorder.confirm_violations()
         if pod.kind == "master":
             crash = cluster.masters.start(pod, config)
             cluster.tracker.readiness_changed = True
         else:
             cluster.tracker.start(pod, config)
-        cluster.ledger.note(f"pod {pod.name} {'crashed' if crash else 'started'}")
+        cluster.recorder.note(f"pod {pod.name} {'crashed' if crash else 'started'}")
         cluster.changed()
         return crash
 
@@ -94,23 +97,23 @@ class Simulator:
         self._callbacks.append(callback)
 
     def pod_stopped(self, pod: dict[str, Any]) -> None:
-        """A pod's termination begins. Safe to repeat, and for pods that never started."""
+        """Stops the pod's server as its termination begins. Safe to repeat, and for pods that never started."""
         server = Pod(pod)
         self._starting.discard(server.uid)
         cluster = self._clusters.get((server.namespace, server.cluster))
         if cluster and (cluster.masters.stop(server) or cluster.tracker.stop(server)):
-            cluster.ledger.note(f"pod {server.name} stopped")
+            cluster.recorder.note(f"pod {server.name} stopped")
             cluster.changed()
 
     async def run_job(self, pod: dict[str, Any]) -> str | None:
-        """Has the effect of an init Job's pod. Returns its failure message. Cancel it when the pod is deleted."""
+        """Applies the effect of an init Job's pod, and returns its failure message. Cancel it if the pod is deleted."""
         job = Pod(pod)
         if not job.cluster or not job.label("app.kubernetes.io/name").endswith("-init-job"):
             return None
         return await Job(self._cluster(job.namespace, job.cluster), job, self._read_secret, self._read_config_map).run()
 
     def termination_message(self, pod: dict[str, Any]) -> str:
-        """What an init Job's pod that has succeeded leaves there."""
+        """The termination message of an init Job's pod that has succeeded."""
         job = Pod(pod)
         if job.reason != "WaitingForSnapshots":
             return ""

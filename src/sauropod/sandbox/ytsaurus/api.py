@@ -64,7 +64,7 @@ class Api:
             return web.json_response(_CATALOGUE.get(tail, []))
         cluster, native = self._route(request)
         if not native:
-            proxies = cluster.servers.front_proxies()
+            proxies = cluster.servers.default_proxies()
             if not proxies:
                 raise NoAnswer
             if not any(proxy.live for proxy in proxies):
@@ -122,14 +122,14 @@ class Api:
 
 
 async def _await_leaders(cluster: Cluster) -> None:
-    """A real proxy retries masters that have no leader, and says nothing meanwhile: see TMasterConnectionConfig."""
+    """Holds a request while a master cell has no leader, as a real proxy does: see TMasterConnectionConfig."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_MASTER_RETRY_SECONDS):
-            await cluster.clock.until(lambda: cluster.masters.led or not cluster.conditions.patient_proxies)
+            await cluster.clock.until(lambda: cluster.masters.have_leaders or not cluster.conditions.patient_proxies)
 
 
 async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: str) -> tuple[Call, Any]:
-    """Parameters come from the query, the header and a POST's body; the later wins."""
+    """The call and its output format. Parameters in a POST's body override the header's, and those the query's."""
     headers, body = request.headers, await request.read()
     if headers.get("Content-Encoding") == "gzip":  # The Python client sends zlib's framing under this name.
         body = zlib.decompress(body, wbits=zlib.MAX_WBITS | 32)
@@ -151,16 +151,16 @@ async def _unpack(request: web.Request, spec: Command, cluster: Cluster, user: s
 
 
 async def _through_proxy(spec: Command, call: Call) -> Any:
-    """Counts a write, and lets a fault strike it."""
+    """Runs a command as a proxy does. A write is counted, and gets the fault that is due."""
     inner = [request["command"] for request in call["requests"]] if spec.kind == "batch" else [spec.name]
     if all(COMMANDS[name].kind == "read" for name in inner if name in COMMANDS):
         return await execute(spec, call)
     cluster = call.cluster
     cluster.writes += 1
-    effect = cluster.conditions.strike(spec.name, call.path)
+    effect = cluster.conditions.count_write(spec.name, call.path)
     if effect is None:
         return await execute(spec, call)
-    cluster.ledger.note(f"fault: {effect} on {spec.name}")
+    cluster.recorder.note(f"fault: {effect} on {spec.name}")
     if effect == "fail":
         raise YtError(Code.UNAVAILABLE, "The proxy is unavailable", status=503)
     try:

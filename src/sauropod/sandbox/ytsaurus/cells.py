@@ -31,7 +31,7 @@ class Bundle:
     most_cells: Counter[str] = field(default_factory=Counter)  # By area: what the bundle controller restores.
     has_served: bool = False
     serving: bool = False
-    orphans: Node | None = None
+    orphaned_action: Node | None = None
 
 
 @dataclass(eq=False)
@@ -42,18 +42,18 @@ class Cell:
     host: Server | None = None
     up: bool = False
     has_been_up: bool = False
-    dying: bool = False
+    decommissioning: bool = False
     reign: int = 0  # Of its state, which a node upgrades as soon as the cell is up on it.
-    timer: asyncio.TimerHandle | None = None  # Until it is up or, when dying, gone.
+    timer: asyncio.TimerHandle | None = None  # Until it is up or, when decommissioning, gone.
 
-    def halt(self) -> None:
+    def stop(self) -> None:
         if self.timer:
             self.timer.cancel()
         self.timer, self.up = None, False
 
     @property
     def life_stage(self) -> str:
-        if not self.dying:
+        if not self.decommissioning:
             return "running"
         return "decommissioning_on_node" if self.timer else "decommissioning_on_master"
 
@@ -133,8 +133,8 @@ class Cells:
             raise YtError(Code.GENERIC, f'Cannot remove tablet cell bundle "{bundle.name}" since it has active cells')
         for area in bundle.areas.values():
             self._unlist("areas", area.id)
-        if bundle.orphans:
-            self._unlist("tablet_actions", bundle.orphans.id)
+        if bundle.orphaned_action:
+            self._unlist("tablet_actions", bundle.orphaned_action.id)
         self._unlist("tablet_cell_bundles", bundle.name)
         del self.bundles[bundle.name]
 
@@ -159,7 +159,7 @@ class Cells:
             raise YtError(Code.RESOLVE, f'Tablet cell bundle "{bundle.name}" has no area "{area}"')
         node = Node("tablet_cell")
         cell = self._cells[node.id] = bundle.cells[node.id] = Cell(bundle, area, node)
-        bundle.most_cells |= Counter(each.area for each in bundle.cells.values() if not each.dying)
+        bundle.most_cells |= Counter(each.area for each in bundle.cells.values() if not each.decommissioning)
         node.on_remove = partial(self._remove_cell, cell)
         node.computed |= {
             "tablet_cell_bundle": lambda: bundle.name,
@@ -168,29 +168,29 @@ class Cells:
             "area_id": lambda: bundle.areas[area].id,
             "tablet_cell_life_stage": lambda: cell.life_stage,
             "health": lambda: self._health(cell),
-            "status": lambda: {"health": self._health(cell), "decommissioned": cell.dying},
+            "status": lambda: {"health": self._health(cell), "decommissioned": cell.decommissioning},
             "peers": lambda: [self._peer(cell)],
         }
-        self._context.ledger.note(f"tablet cell {node.id} created in {bundle.name}")
+        self._context.recorder.note(f"tablet cell {node.id} created in {bundle.name}")
         return self._tree.create(f"//sys/tablet_cells/{node.id}", node)
 
     def _remove_cell(self, cell: Cell, force: bool) -> None:
         if force:
-            self._context.ledger.violate(f"tablet cell {cell.node.id} was removed by force")
+            self._context.recorder.violate(f"tablet cell {cell.node.id} was removed by force")
             self._drop(cell)
-        elif not cell.dying:
-            cell.halt()
-            cell.dying = True
-            self._context.ledger.note(f"tablet cell {cell.node.id} is being removed")
+        elif not cell.decommissioning:
+            cell.stop()
+            cell.decommissioning = True
+            self._context.recorder.note(f"tablet cell {cell.node.id} is being removed")
 
     def _drop(self, cell: Cell) -> None:
-        cell.halt()
+        cell.stop()
         del self._cells[cell.node.id], cell.bundle.cells[cell.node.id]
         self._unlist("tablet_cells", cell.node.id)
-        self._context.ledger.note(f"tablet cell {cell.node.id} is gone")
+        self._context.recorder.note(f"tablet cell {cell.node.id} is gone")
 
     def _health(self, cell: Cell) -> str:
-        if cell.up or (cell.dying and cell.host):
+        if cell.up or (cell.decommissioning and cell.host):
             return "degraded" if cell.bundle.name in self._context.conditions.unhealthy_bundles else "good"
         return "initializing" if cell.host and not cell.has_been_up else "failed"
 
@@ -203,7 +203,10 @@ class Cells:
     def _peer(cell: Cell) -> dict[str, str]:
         if cell.host is None:
             return {"state": "none"}
-        return {"address": cell.host.address, "state": "leading" if cell.up or cell.dying else "leader_recovery"}
+        return {
+            "address": cell.host.address,
+            "state": "leading" if cell.up or cell.decommissioning else "leader_recovery",
+        }
 
     def slots(self, server: Server) -> list[dict[str, Any]]:
         used: list[dict[str, Any]] = [
@@ -217,19 +220,19 @@ class Cells:
         for cell in self._cells.values():
             if cell.host is server:
                 text = f"tablet node {server.pod.name} stopped under live cell {cell.node.id}"
-                self._context.ledger.violate(text, unless_deleted=True)
-                cell.halt()
+                self._context.recorder.violate(text, unless_deleted=True)
+                cell.stop()
                 cell.host = None
 
-    def settle(self) -> None:
+    def reconcile(self) -> None:
         writable = self._masters.writable
         if writable:
             self._run_controller()
-            self._place()
+            self._assign()
         for cell in self._cells.values():
             self._advance(cell, writable)
         for bundle in self.bundles.values():
-            self._follow_tablets(bundle)
+            self._update_serving(bundle)
 
     @property
     def controller_disabled(self) -> Any:
@@ -248,29 +251,29 @@ class Cells:
     def _can_host(server: Server) -> bool:
         return server.live and not server.flagged("disable_tablet_cells") and not server.flagged("decommission")
 
-    def _place(self) -> None:
-        """Takes cells off nodes that may not host them, and gives each homeless cell the emptiest node."""
-        homeless = [cell for cell in self._cells.values() if not (cell.host and self._can_host(cell.host))]
-        if not homeless:
+    def _assign(self) -> None:
+        """Takes cells off nodes that may not host them, and gives each unassigned cell the emptiest node."""
+        unassigned = [cell for cell in self._cells.values() if not (cell.host and self._can_host(cell.host))]
+        if not unassigned:
             return
         hosts = [server for server in self._servers.live("tablet-node") if self._can_host(server)]
         load = Counter(cell.host for cell in self._cells.values())
-        for cell in homeless:
+        for cell in unassigned:
             filters = [node.attributes["node_tag_filter"] for node in (cell.bundle.node, cell.bundle.areas[cell.area])]
             fitting = [h for h in hosts if all(_matches(each, h.node.computed["tags"]()) for each in filters if each)]
-            cell.halt()
+            cell.stop()
             cell.host = min(fitting, key=load.__getitem__, default=None)
             load[cell.host] += 1
             if cell.host and (reign := tablet_reign(cell.host.pod.image)) < cell.reign:
                 text = f"a tablet cell of reign {cell.reign} was given to {cell.host.pod.name}, whose reign is {reign}"
-                self._context.ledger.violate(text)
+                self._context.recorder.violate(text)
 
     def _advance(self, cell: Cell, writable: bool) -> None:
         clock = self._context.clock
-        stuck = cell.dying and self._context.conditions.stuck_cell_removal
+        stuck = cell.decommissioning and self._context.conditions.stuck_cell_removal
         if cell.host is None or not self._replicas.available or stuck or not (writable or cell.up):
-            cell.halt()
-        elif cell.dying and not cell.timer:
+            cell.stop()
+        elif cell.decommissioning and not cell.timer:
             cell.timer = clock.later(clock.delays().cell_remove, partial(self._drop, cell))
         elif not cell.up and not cell.timer:
             cell.timer = clock.later(clock.delays().cell_start, partial(self._come_up, cell))
@@ -278,20 +281,20 @@ class Cells:
     def _come_up(self, cell: Cell) -> None:
         cell.timer, cell.up, cell.has_been_up = None, True, True
         cell.reign = max(cell.reign, tablet_reign(cell.host.pod.image) if cell.host else 0)
-        self._context.ledger.note(f"tablet cell {cell.node.id} is up")
+        self._context.recorder.note(f"tablet cell {cell.node.id} is up")
 
-    def _follow_tablets(self, bundle: Bundle) -> None:
-        """A bundle stops serving when a cell with tablets is down or none is left, and resumes when all are up."""
-        staying = [cell for cell in bundle.cells.values() if not cell.dying]
+    def _update_serving(self, bundle: Bundle) -> None:
+        """Stops a bundle's service when a cell with tablets is down or none is left, and resumes it when all are up."""
+        staying = [cell for cell in bundle.cells.values() if not cell.decommissioning]
         loaded = [cell for cell in staying if cell.has_been_up] if bundle.serving else staying
         bundle.serving = bool(loaded) and all(cell.up for cell in loaded)
         bundle.has_served |= bundle.serving
-        if bundle.has_served and not staying and not bundle.orphans:
-            bundle.orphans = Node("tablet_action", {"kind": "move", "state": "orphaned"})
-            self._tree.create(f"//sys/tablet_actions/{bundle.orphans.id}", bundle.orphans)
-        elif bundle.serving and bundle.orphans:
-            self._unlist("tablet_actions", bundle.orphans.id)
-            bundle.orphans = None
+        if bundle.has_served and not staying and not bundle.orphaned_action:
+            bundle.orphaned_action = Node("tablet_action", {"kind": "move", "state": "orphaned"})
+            self._tree.create(f"//sys/tablet_actions/{bundle.orphaned_action.id}", bundle.orphaned_action)
+        elif bundle.serving and bundle.orphaned_action:
+            self._unlist("tablet_actions", bundle.orphaned_action.id)
+            bundle.orphaned_action = None
 
     def unavailable(self) -> str | None:
         """A bundle that has held tables and cannot serve them now."""

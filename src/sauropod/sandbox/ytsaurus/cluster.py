@@ -1,4 +1,4 @@
-"""One simulated cluster. Every transition ends in `changed`, which moves the rest along; nothing polls."""
+"""One simulated cluster. It connects the parts, and `changed` reconciles them after every change; nothing polls."""
 
 import time
 from collections.abc import Callable
@@ -10,10 +10,10 @@ from sauropod.sandbox.ytsaurus.cells import Cells
 from sauropod.sandbox.ytsaurus.conditions import CHUNK_COUNTERS, Conditions
 from sauropod.sandbox.ytsaurus.context import Clock, Context
 from sauropod.sandbox.ytsaurus.cypress import Cypress
-from sauropod.sandbox.ytsaurus.ledger import Ledger
 from sauropod.sandbox.ytsaurus.masters import Masters
 from sauropod.sandbox.ytsaurus.objects import Objects
 from sauropod.sandbox.ytsaurus.operations import Operations
+from sauropod.sandbox.ytsaurus.recorder import Recorder
 from sauropod.sandbox.ytsaurus.replicas import Replicas
 from sauropod.sandbox.ytsaurus.security import Security
 from sauropod.sandbox.ytsaurus.servers import Servers
@@ -25,16 +25,16 @@ class Cluster:
         self.name = name
         self.clock = Clock(delays, self.changed)
         self.conditions = Conditions()
-        self.ledger = Ledger()
+        self.recorder = Recorder()
         self.tree = Cypress()
         self.security = Security(self.tree)
-        context = Context(self.tree, self.conditions, self.ledger, self.clock)
+        context = Context(self.tree, self.conditions, self.recorder, self.clock)
         self.masters = Masters(context)
         self.servers = Servers(self.tree, delays)
         self.replicas = Replicas(context, self.masters)
         self.cells = Cells(context, self.masters, self.servers, self.replicas)
         self.tracker = Tracker(context, self.security, self.masters, self.servers, self.replicas, self.cells)
-        self.operations = Operations(self.conditions, self.ledger, self.security, self.servers)
+        self.operations = Operations(self.conditions, self.recorder, self.security, self.servers)
         self.objects = Objects(self.tree, self.security, self.cells)
         self.jobs: list[dict[str, Any]] = []
         self.migrating: list[str] = []
@@ -52,12 +52,12 @@ class Cluster:
     def changed(self) -> None:
         if self._safe_mode != self.security.safe_mode:
             self._safe_mode = self.security.safe_mode
-            self.ledger.note(f"safe mode {'on' if self._safe_mode else 'off'}")
-        self.masters.settle()
-        self.tracker.settle()
-        self.operations.settle()
-        self.cells.settle()
-        self.ledger.observe(self.obstacle())
+            self.recorder.note(f"safe mode {'on' if self._safe_mode else 'off'}")
+        self.masters.reconcile()
+        self.tracker.reconcile()
+        self.operations.reconcile()
+        self.cells.reconcile()
+        self.recorder.observe(self.obstacle())
         self.clock.notify()
         if self.tracker.readiness_changed:
             self.tracker.readiness_changed = False
@@ -65,9 +65,9 @@ class Cluster:
 
     def obstacle(self) -> str | None:
         """What keeps an ordinary user from writing to Cypress or to a dynamic table."""
-        if not any(proxy.live for proxy in self.servers.front_proxies()):
+        if not any(proxy.live for proxy in self.servers.default_proxies()):
             return "no HTTP proxy"
-        if not self.masters.led:
+        if not self.masters.have_leaders:
             return "no master leader"
         if self.masters.read_only:
             return "read-only masters"
@@ -94,8 +94,8 @@ class Cluster:
             "safe_mode": self.security.safe_mode,
             "read_only": self.masters.read_only,
             "tablet_cells": {bundle: sum(counts.values()) for bundle, counts in areas.items()},
-            "violations": self.ledger.violations(deleted=deleted),
-            "downtime_seconds": self.ledger.downtime,
+            "violations": self.recorder.violations(deleted=deleted),
+            "downtime_seconds": self.recorder.downtime,
             "serving": self.obstacle() is None,
             "obstacle": self.obstacle(),
             "areas": areas,
@@ -111,6 +111,6 @@ class Cluster:
             "writes": self.writes,
             "write_log": self.write_log,
             "pending_faults": len(self.conditions.faults),
-            "downtime_intervals": self.ledger.outages,
-            "timeline": [list(entry) for entry in self.ledger.timeline],
+            "downtime_intervals": self.recorder.outages,
+            "timeline": [list(entry) for entry in self.recorder.timeline],
         }

@@ -174,7 +174,7 @@ def issue_token(call: Call) -> Any:
 async def build_master_snapshots(call: Call) -> Any:
     masters = call.cluster.masters
     if call.flag("retry"):
-        await call.cluster.clock.until(lambda: masters.led)
+        await call.cluster.clock.until(lambda: masters.have_leaders)
     masters.require_leaders()
     cells = list(masters.cells.values())
     ids = await masters.snapshot(
@@ -186,7 +186,7 @@ async def build_master_snapshots(call: Call) -> Any:
 @command("admin")
 async def build_snapshot(call: Call) -> Any:
     cell = call.cluster.masters.cell(call["cell_id"])
-    if cell.sealed:
+    if cell.has_read_only_snapshot:
         raise YtError(Code.SNAPSHOT_BUILT, f"The requested read-only snapshot {cell.snapshot_id} is already built")
     ids = await call.cluster.masters.snapshot(
         [cell], read_only=call.flag("set_read_only"), wait=call.flag("wait_for_snapshot_completion")
@@ -197,7 +197,7 @@ async def build_snapshot(call: Call) -> Any:
 @command("admin")
 async def master_exit_read_only(call: Call) -> None:
     if call.flag("retry"):
-        await call.cluster.clock.until(lambda: call.cluster.masters.led)
+        await call.cluster.clock.until(lambda: call.cluster.masters.have_leaders)
     call.cluster.masters.exit_read_only()
 
 
@@ -218,7 +218,7 @@ def get_master_consistent_state(call: Call) -> Any:
 
 @command("admin")
 def switch_leader(call: Call) -> None:
-    """Replies as the election starts: the caller must watch for the new leader."""
+    """Starts an election and replies at once: the caller must watch for the new leader."""
     cell, address = call.cluster.masters.cell(call["cell_id"]), call["new_leader_address"]
     cell.require_leader()
     if address not in cell.running or not cell.peers.get(address):

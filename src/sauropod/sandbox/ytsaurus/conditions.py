@@ -1,4 +1,4 @@
-"""Trouble that a test asks for from outside."""
+"""The faults and other settings that the control API gives a cluster."""
 
 from typing import Literal
 
@@ -18,7 +18,7 @@ CHUNK_COUNTERS = (
 
 
 class Fault(BaseModel):
-    """Strikes once: the `nth` write through the proxy, of those whose command and path match."""
+    """Disturbs one write through the proxy: the `nth` of those whose command and path match."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -56,7 +56,7 @@ class Conditions(BaseModel):
     def isolates(self, pod: Pod) -> bool:
         return pod.image in self.isolated_images
 
-    def strike(self, command: str, path: str) -> str | None:
+    def count_write(self, command: str, path: str) -> str | None:
         """Counts a write against the faults, and returns the effect of the one that is due."""
         matching = [fault for fault in self.faults if fault.command in (None, command) and fault.path in path]
         for fault in matching:

@@ -8,7 +8,7 @@ from sauropod.sandbox.delays import Delays
 from sauropod.sandbox.ytsaurus.conditions import Conditions
 from sauropod.sandbox.ytsaurus.cypress import Cypress
 from sauropod.sandbox.ytsaurus.errors import Code, YtError
-from sauropod.sandbox.ytsaurus.ledger import Ledger
+from sauropod.sandbox.ytsaurus.recorder import Recorder
 
 
 class Clock:
@@ -48,5 +48,5 @@ class Clock:
 class Context:
     tree: Cypress
     conditions: Conditions
-    ledger: Ledger
+    recorder: Recorder
     clock: Clock

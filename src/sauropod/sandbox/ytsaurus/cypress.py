@@ -82,7 +82,7 @@ def _missing(key: str) -> YtError:
     return YtError(Code.RESOLVE, f'Node has no child or attribute with key "{key}"')
 
 
-def _slot(container: Any, key: str) -> Any:
+def _index(container: Any, key: str) -> Any:
     """The key or index under which a plain value holds an item."""
     if isinstance(container, dict) and key in container:
         return key
@@ -91,10 +91,10 @@ def _slot(container: Any, key: str) -> Any:
     raise _missing(key)
 
 
-def _dig(value: Any, keys: Keys) -> Any:
+def _item_at(value: Any, keys: Keys) -> Any:
     for key in keys:
         value = split(value)[0]
-        value = value[_slot(value, key)]
+        value = value[_index(value, key)]
     return value
 
 
@@ -102,27 +102,27 @@ def _put(container: Any, keys: Keys, value: Any, recursive: bool) -> None:
     for key in keys[:-1]:
         if recursive and isinstance(container, dict):
             container.setdefault(key, {})
-        container = _dig(container, [key])
+        container = _item_at(container, [key])
     if isinstance(container, dict):
         container[keys[-1]] = value
     elif isinstance(container, list) and keys[-1] in ("begin", "end"):
         container.insert(0 if keys[-1] == "begin" else len(container), value)
     else:
-        container[_slot(container, keys[-1])] = value
+        container[_index(container, keys[-1])] = value
 
 
 @dataclass
-class Place:
+class ResolvedPath:
     """Where a path leads: the nodes on the way, the keys that name no node, and the keys after `@`."""
 
-    trail: list[Node]
+    nodes: list[Node]
     key: str
     rest: Keys
     attribute: Keys | None
 
     @property
     def node(self) -> Node:
-        return self.trail[-1]
+        return self.nodes[-1]
 
 
 class Cypress:
@@ -134,27 +134,27 @@ class Cypress:
         """The directory at a path, made if it is missing."""
         return self.create(path, directory(), recursive=True, ignore_existing=True)
 
-    def locate(self, path: str, *, follow_last: bool = True) -> Place:
+    def resolve(self, path: str, *, follow_last: bool = True) -> ResolvedPath:
         start, steps = self._parse(path)
         if steps and not follow_last:
             steps[-1] = steps[-1]._replace(follows_link=False)
-        place = Place([start], "", [], None)
+        resolved = ResolvedPath([start], "", [], None)
         for key, at, follows_link in steps:
-            if place.attribute is not None:
-                if at or not place.attribute:
+            if resolved.attribute is not None:
+                if at or not resolved.attribute:
                     raise YtError(Code.GENERIC, f"Malformed YPath {path!r}: expected a literal after an attribute")
-                place.attribute.append(key)
+                resolved.attribute.append(key)
             elif at:
-                place.attribute = [key] if key else []
-            elif not place.rest and (child := (place.node.children or {}).get(key)):
+                resolved.attribute = [key] if key else []
+            elif not resolved.rest and (child := (resolved.node.children or {}).get(key)):
                 follow = child.type == "link" and follows_link
-                place.trail.append(self.node(child.attributes["target_path"]) if follow else child)
-                place.key = key
+                resolved.nodes.append(self.node(child.attributes["target_path"]) if follow else child)
+                resolved.key = key
             else:
-                place.rest.append(key)
-        if place.rest and place.attribute is not None:
-            raise _missing(place.rest[0])
-        return place
+                resolved.rest.append(key)
+        if resolved.rest and resolved.attribute is not None:
+            raise _missing(resolved.rest[0])
+        return resolved
 
     def _parse(self, path: str) -> tuple[Node, builtins.list[Step]]:
         if path.startswith("#"):
@@ -169,24 +169,24 @@ class Cypress:
         return start, parse_steps(tail)
 
     def node(self, path: str) -> Node:
-        place = self.locate(path)
-        if place.rest:
-            raise _missing(place.rest[0])
-        return place.node
+        resolved = self.resolve(path)
+        if resolved.rest:
+            raise _missing(resolved.rest[0])
+        return resolved.node
 
     def get(self, path: str, names: Keys | None = None) -> Any:
-        place = self.locate(path)
-        node = place.node
-        if place.attribute is not None:
-            return _dig(node.describe(place.attribute[:1] or names or None), place.attribute)
-        if place.rest:
-            return _dig(node.orchid() if node.orchid else node.value, place.rest)
+        resolved = self.resolve(path)
+        node = resolved.node
+        if resolved.attribute is not None:
+            return _item_at(node.describe(resolved.attribute[:1] or names or None), resolved.attribute)
+        if resolved.rest:
+            return _item_at(node.orchid() if node.orchid else node.value, resolved.rest)
         return node.content(names or [])
 
     def list(self, path: str, names: Keys | None = None) -> builtins.list[Any]:
-        place = self.locate(path)
-        if place.node.children is not None and not place.rest and place.attribute is None:
-            return [attributed(key, child.describe(names or [])) for key, child in place.node.children.items()]
+        resolved = self.resolve(path)
+        if resolved.node.children is not None and not resolved.rest and resolved.attribute is None:
+            return [attributed(key, child.describe(names or [])) for key, child in resolved.node.children.items()]
         value = self.get(path)
         if not isinstance(value, dict):
             raise YtError(Code.GENERIC, f'"List" method is not supported by {path}')
@@ -194,8 +194,8 @@ class Cypress:
 
     def exists(self, path: str) -> bool:
         try:
-            place = self.locate(path)
-            if place.rest or place.attribute:
+            resolved = self.resolve(path)
+            if resolved.rest or resolved.attribute:
                 self.get(path)
         except YtError as error:
             if error.code != Code.RESOLVE:
@@ -204,15 +204,15 @@ class Cypress:
         return True
 
     def set(self, path: str, value: Any, *, recursive: bool = False, user: str = "root") -> None:
-        place = self.locate(path)
-        node = place.node
-        if place.attribute is not None:
-            self._set_attribute(node, place.attribute, value, user)
+        resolved = self.resolve(path)
+        node = resolved.node
+        if resolved.attribute is not None:
+            self._set_attribute(node, resolved.attribute, value, user)
         elif node.orchid or node.on_remove:
             raise YtError(Code.GENERIC, f'"Set" method is not supported by {path}')
-        elif place.rest and node.children is None:
-            _put(node.value, place.rest, value, recursive)
-        elif place.rest:
+        elif resolved.rest and node.children is None:
+            _put(node.value, resolved.rest, value, recursive)
+        elif resolved.rest:
             self.create(path, _from_value(value), recursive=recursive)
         elif node.children is None:
             node.value = value
@@ -220,7 +220,7 @@ class Cypress:
             node.children = _from_value(value).entries
 
     def _set_attribute(self, node: Node, keys: Keys, value: Any, user: str) -> None:
-        """`recursive` makes no missing parents inside an attribute (core/ytree/ypath_detail.cpp)."""
+        """Sets an attribute. `recursive` makes no parents inside an attribute (core/ytree/ypath_detail.cpp)."""
         if not keys:
             for name, item in value.items():
                 self._set_attribute(node, [name], item, user)
@@ -238,19 +238,19 @@ class Cypress:
     def create(
         self, path: str, node: Node, *, recursive: bool = False, ignore_existing: bool = False, force: bool = False
     ) -> Node:
-        place = self.locate(path, follow_last=node.type != "link")
-        if place.attribute is not None:
+        resolved = self.resolve(path, follow_last=node.type != "link")
+        if resolved.attribute is not None:
             raise YtError(Code.GENERIC, "A node cannot be created inside an attribute")
-        if place.rest:
-            if len(place.rest) > 1 and not recursive:
-                raise _missing(place.rest[0])
-            parent, key = place.node, place.rest[-1]
-            for step in place.rest[:-1]:
+        if resolved.rest:
+            if len(resolved.rest) > 1 and not recursive:
+                raise _missing(resolved.rest[0])
+            parent, key = resolved.node, resolved.rest[-1]
+            for step in resolved.rest[:-1]:
                 parent = parent.entries.setdefault(step, directory())
-        elif ignore_existing and place.node.type == node.type:
-            return place.node
-        elif force and len(place.trail) > 1:
-            parent, key = place.trail[-2], place.key
+        elif ignore_existing and resolved.node.type == node.type:
+            return resolved.node
+        elif force and len(resolved.nodes) > 1:
+            parent, key = resolved.nodes[-2], resolved.key
         else:
             raise YtError(Code.ALREADY_EXISTS, f"Node {path} already exists")
         parent.entries[key] = self.by_id[node.id] = node
@@ -258,32 +258,32 @@ class Cypress:
 
     def remove(self, path: str, *, recursive: bool = True, force: bool = False, user: str = "root") -> None:
         try:
-            self._remove(self.locate(path, follow_last=False), recursive, force, user)
+            self._remove(self.resolve(path, follow_last=False), recursive, force, user)
         except YtError as error:
             if not (force and error.code == Code.RESOLVE):
                 raise
 
-    def _remove(self, place: Place, recursive: bool, force: bool, user: str) -> None:
-        node = place.node
-        if keys := place.attribute:
+    def _remove(self, resolved: ResolvedPath, recursive: bool, force: bool, user: str) -> None:
+        node = resolved.node
+        if keys := resolved.attribute:
             if len(keys) > 1:
                 draft = copy.deepcopy(node.describe(keys[:1]))
-                container = _dig(draft, keys[:-1])
-                del container[_slot(container, keys[-1])]
+                container = _item_at(draft, keys[:-1])
+                del container[_index(container, keys[-1])]
                 self._set_attribute(node, keys[:1], draft[keys[0]], user)
             elif keys[0] in node.computed:
                 raise YtError(Code.GENERIC, f'Builtin attribute "{keys[0]}" cannot be removed')
             else:
-                del node.attributes[_slot(node.attributes, keys[0])]
-        elif place.rest:
-            container = _dig(node.value, place.rest[:-1])
-            del container[_slot(container, place.rest[-1])]
+                del node.attributes[_index(node.attributes, keys[0])]
+        elif resolved.rest:
+            container = _item_at(node.value, resolved.rest[:-1])
+            del container[_index(container, resolved.rest[-1])]
         elif node.on_remove:
             node.on_remove(force)
-        elif len(place.trail) == 1 or place.attribute is not None:
+        elif len(resolved.nodes) == 1 or resolved.attribute is not None:
             raise YtError(Code.GENERIC, "Only a node named by its parent and key can be removed")
         elif node.children and not recursive:
             raise YtError(Code.GENERIC, "Cannot remove non-empty composite node")
         else:
-            del place.trail[-2].entries[place.key]
+            del resolved.nodes[-2].entries[resolved.key]
             self.by_id.pop(node.id, None)

@@ -26,7 +26,7 @@ def parse_yson(data: bytes) -> Any:
 
 
 def _from_yson(node: Any) -> Any:
-    """A string may hold any bytes, and an unsigned number stays unsigned."""
+    """Converts YSON to a plain value. A string may hold any bytes, and an unsigned number stays unsigned."""
     value: Any
     match node:
         case dict():
@@ -67,7 +67,7 @@ def decode(data: bytes, data_format: Any) -> Any:
 
 
 def decode_rows(data: bytes, data_format: Any) -> Any:
-    """Rows travel as a list without its brackets in YSON, and one to a line in JSON."""
+    """Reads rows: a list without its brackets in YSON, and one to a line in JSON."""
     joined = data if split(data_format)[0] == "yson" else b",".join(line for line in data.splitlines() if line.strip())
     return decode(b"[" + joined + b"]", data_format)
 

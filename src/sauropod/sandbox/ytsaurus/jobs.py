@@ -61,11 +61,11 @@ class Job:
         self._read_config_map = read_config_map
 
     async def run(self) -> str | None:
-        """Returns the failure message, if it fails."""
+        """Runs the Job, and returns its failure message if it fails."""
         pod, cluster = self._pod, self._cluster
         record = {"name": pod.job, "reason": pod.reason, "image": pod.image, "result": "running"}
         cluster.jobs.append(record)
-        cluster.ledger.note(f"job {pod.job} ({pod.reason}) started")
+        cluster.recorder.note(f"job {pod.job} ({pod.reason}) started")
         result, failure = "cancelled", None
         try:
             await self._act()
@@ -74,7 +74,7 @@ class Job:
             result, failure = "failed", f"{error} (code {int(error.code)})"
         finally:
             record["result"] = result
-            cluster.ledger.note(f"job {pod.job} ({pod.reason}) {result}")
+            cluster.recorder.note(f"job {pod.job} ({pod.reason}) {result}")
             cluster.changed()
         return failure
 
@@ -117,14 +117,14 @@ class Job:
             raise YtError(Code.GENERIC, failure)
 
     async def _is_new(self) -> bool:
-        """As `exit_unless_cluster_is_new` in the scripts' library."""
+        """Whether the cluster is yet to be set up, as `exit_unless_cluster_is_new` in the scripts decides it."""
         await self._await_masters()
         if not (is_new := self._tree.exists("//sys/@provision_lock")) and not self._tree.exists("//sys/@cluster_name"):
             raise YtError(Code.GENERIC, "The cluster is not set up, yet //sys/@provision_lock is missing")
         return is_new
 
     async def _await_masters(self) -> None:
-        await self._cluster.clock.until(lambda: self._cluster.masters.led)
+        await self._cluster.clock.until(lambda: self._cluster.masters.have_leaders)
 
     async def _await_writable(self) -> None:
         await self._cluster.clock.until(lambda: self._cluster.masters.writable)
@@ -198,7 +198,7 @@ class Job:
     async def _migrate(self, name: str) -> None:
         cluster = self._cluster
         if name in cluster.migrating:
-            cluster.ledger.violate(f"overlapping migrations: two of {name} ran at once")
+            cluster.recorder.violate(f"overlapping migrations: two of {name} ran at once")
         cluster.migrating.append(name)
         try:
             await cluster.clock.until(lambda: self._can_migrate(name))
@@ -212,9 +212,9 @@ class Job:
             cluster.migrating.remove(name)
 
     def _can_migrate(self, name: str) -> bool:
-        """Creating the tables takes a proxy and cells. Converting existing ones also runs operations."""
+        """Whether a migration can run: it needs a proxy and cells, and operations too if its tables exist."""
         cluster, servers = self._cluster, self._cluster.servers
-        proxy = any(proxy.live for proxy in servers.front_proxies())
+        proxy = any(proxy.live for proxy in servers.default_proxies())
         if not (proxy and cluster.masters.writable and cluster.cells.any_serving) or cluster.cells.unavailable():
             return False
         if not self._tree.exists(f"{MIGRATIONS[name]}/@version"):

@@ -21,8 +21,8 @@ def _cell_tag(cell_id: str) -> int:
 
 
 @dataclass
-class Build:
-    """A snapshot on its way."""
+class SnapshotBuild:
+    """A snapshot that is being built."""
 
     id: int
     read_only: bool
@@ -43,12 +43,12 @@ class MasterCell:
         self.leader: str | None = None
         self.reign: int | None = None  # Of the state on disk, which a read-only master does not touch.
         self.read_only = False
-        self.sealed = False  # Read-only, with a snapshot that holds the whole state.
+        self.has_read_only_snapshot = False  # Read-only, and the snapshot holds the whole state.
         self.snapshot_id = 0
-        self._held: dict[str, tuple[int, bool]] = {}  # Each peer's last snapshot, and whether that is read-only.
-        self._latest = (-1, False)
+        self._snapshots: dict[str, tuple[int, bool]] = {}  # Each peer's last snapshot, and whether that is read-only.
+        self._latest_snapshot = (-1, False)
         self._monitored: dict[str, tuple[float, dict[str, Any]]] = {}
-        self._build: Build | None = None
+        self._build: SnapshotBuild | None = None
         self._election: asyncio.TimerHandle | None = None
         self._lost_quorum_while_writable = False
 
@@ -78,25 +78,25 @@ class MasterCell:
     def has_quorum(self) -> bool:
         return 2 * len(self._voters) > sum(self.peers.values())
 
-    def refusal(self, new: int) -> str | None:
+    def load_error(self, new: int) -> str | None:
         """Why a binary of this reign cannot load the cell's state."""
         if self.reign is not None and new < self.reign:
             return f"master cell {self.tag} was downgraded from reign {self.reign} to {new} after it had been writable"
-        if self.reign is not None and new > self.reign and not self.sealed:
+        if self.reign is not None and new > self.reign and not self.has_read_only_snapshot:
             return f"master cell {self.tag} changed reign from {self.reign} to {new} without a read-only snapshot"
         return None
 
     def start(self, address: str, pod: Pod) -> None:
         if self._lost_quorum_while_writable:
             self._lost_quorum_while_writable = False
-            self._context.ledger.violate(f"master cell {self.tag} lost its quorum while writable")
+            self._context.recorder.violate(f"master cell {self.tag} lost its quorum while writable")
         self.running[address] = pod
-        self._held[address] = self._latest  # A peer that recovers downloads the newest snapshot.
+        self._snapshots[address] = self._latest_snapshot  # A peer that recovers downloads the newest snapshot.
         if self.reign is None:
             self.reign = reign(pod.image)
-        self.settle()
+        self.reconcile()
 
-    def settle(self) -> None:
+    def reconcile(self) -> None:
         if self.has_quorum and not self.leader and not self._election:
             self.leader = self._voters[0]
 
@@ -105,14 +105,14 @@ class MasterCell:
         del self.running[address]
         self._monitored.pop(address, None)
         if not self.has_quorum:
-            self._depose()
-            # Judged at the next start: until then this may be the beginning of a stop of the whole cell.
-            suspect = self._lost_quorum_while_writable or (had_quorum and not self.read_only)
-            self._lost_quorum_while_writable = suspect and bool(self.running)
+            self._drop_leader()
+            # Recorded at the next start: until then this may be the beginning of a stop of the whole cell.
+            lost = self._lost_quorum_while_writable or (had_quorum and not self.read_only)
+            self._lost_quorum_while_writable = lost and bool(self.running)
         elif address == self.leader:
             self.elect(None)
 
-    def _depose(self) -> None:
+    def _drop_leader(self) -> None:
         self.leader = None
         if self._election:
             self._election.cancel()
@@ -123,28 +123,28 @@ class MasterCell:
         def finish() -> None:
             self._election = None
             self.leader = candidate if candidate in self._voters else next(iter(self._voters), None)
-            self._context.ledger.note(f"master cell {self.tag} is led by {self.leader}")
+            self._context.recorder.note(f"master cell {self.tag} is led by {self.leader}")
 
-        self._depose()
+        self._drop_leader()
         self._election = self._context.clock.later(LEADER_CHANGE_SECONDS, finish)
 
     def require_leader(self) -> None:
         if self.leader is None:
             raise YtError(Code.UNAVAILABLE, f"Master cell {self.tag} has no active leader")
 
-    def begin_snapshot(self, read_only: bool) -> Build | None:
+    def begin_snapshot(self, read_only: bool) -> SnapshotBuild | None:
         """Starts a build or joins the read-only one. None means that a read-only snapshot already exists."""
         self.require_leader()
         if self._build and not (read_only and self._build.read_only):
             raise YtError(Code.UNAVAILABLE, "Snapshot is already being built")
-        if self._build or self.sealed:
+        if self._build or self.has_read_only_snapshot:
             return self._build
         if self.read_only:
             raise YtError(Code.SNAPSHOT_FAILED, "Cannot build a snapshot in read-only mode")
         self.read_only = read_only
         timer = self._context.clock.later(self._context.clock.delays().snapshot, self._snapshot_due)
-        self._build = Build(self.snapshot_id + 1, read_only, timer)
-        self._context.ledger.note(f"master cell {self.tag} builds a {'read-only ' * read_only}snapshot")
+        self._build = SnapshotBuild(self.snapshot_id + 1, read_only, timer)
+        self._context.recorder.note(f"master cell {self.tag} builds a {'read-only ' * read_only}snapshot")
         return self._build
 
     def _snapshot_due(self) -> None:
@@ -161,27 +161,27 @@ class MasterCell:
         build.finished, build.failed = True, failed
         if not failed:
             self.snapshot_id = build.id
-            self.sealed, self._latest = build.read_only, (build.id, build.read_only)
+            self.has_read_only_snapshot, self._latest_snapshot = build.read_only, (build.id, build.read_only)
             for address, pod in self.running.items():
                 fails = address != self.leader and pod.name in self._context.conditions.snapshotless_masters
                 if self._has_joined(address) and not fails:
-                    self._held[address] = self._latest
-        self._context.ledger.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
+                    self._snapshots[address] = self._latest_snapshot
+        self._context.recorder.note(f"master cell {self.tag} {'failed' if failed else 'built'} snapshot {build.id}")
 
     def exit_read_only(self) -> None:
         self.require_leader()
         if self.read_only:
             self._end_build(failed=True)
-            self.read_only = self.sealed = False
+            self.read_only = self.has_read_only_snapshot = False
             self.reign = max(reign(pod.image) for pod in self.running.values())
-            self._context.ledger.note(f"master cell {self.tag} left read-only on reign {self.reign}")
+            self._context.recorder.note(f"master cell {self.tag} left read-only on reign {self.reign}")
 
-    def holdings(self) -> list[str]:
+    def peer_snapshots(self) -> list[str]:
         """Each active peer, with the read-only snapshot that is its state."""
-        held = {address: self._held[address] for address in self.peers if self._has_joined(address)}
+        snapshots = {address: self._snapshots[address] for address in self.peers if self._has_joined(address)}
         return [
             f"{address.partition('.')[0]}={id if read_only and self.read_only else ''}"
-            for address, (id, read_only) in held.items()
+            for address, (id, read_only) in snapshots.items()
         ]
 
     def _orchid(self, address: str) -> dict[str, Any]:
@@ -200,8 +200,8 @@ class MasterCell:
             "read_only": self.read_only,
             "entering_read_only_mode": False,
             "building_snapshot": self._build is not None,
-            "last_snapshot_id": self._held[address][0],
-            "last_snapshot_read_only": self._held[address][1],
+            "last_snapshot_id": self._snapshots[address][0],
+            "last_snapshot_read_only": self._snapshots[address][1],
         }
         # A real master renews this part of its orchid only now and then.
         if (
@@ -223,7 +223,7 @@ class Masters:
         self._context = context
         self.cells: dict[str, MasterCell] = {}
         self.config: dict[str, Any] = {}
-        self._places: dict[str, tuple[MasterCell, str]] = {}
+        self._peers_by_uid: dict[str, tuple[MasterCell, str]] = {}
         for name in ("primary_masters", "secondary_masters", "cluster_masters"):
             context.tree.ensure(f"//sys/{name}")
         context.tree.node("//sys").computed |= {
@@ -235,7 +235,7 @@ class Masters:
         }
 
     @property
-    def led(self) -> bool:
+    def have_leaders(self) -> bool:
         return bool(self.cells) and all(cell.leader for cell in self.cells.values())
 
     @property
@@ -248,15 +248,15 @@ class Masters:
 
     @property
     def writable(self) -> bool:
-        return self.led and not self.read_only
+        return self.have_leaders and not self.read_only
 
     @property
     def any_running(self) -> bool:
-        return bool(self._places)
+        return bool(self._peers_by_uid)
 
-    def settle(self) -> None:
+    def reconcile(self) -> None:
         for cell in self.cells.values():
-            cell.settle()
+            cell.reconcile()
 
     def cell(self, cell_id: str) -> MasterCell:
         if cell_id not in self.cells:
@@ -264,7 +264,7 @@ class Masters:
         return self.cells[cell_id]
 
     def require_leaders(self) -> None:
-        if not self.led:
+        if not self.have_leaders:
             raise YtError(Code.UNAVAILABLE, "No alive master peers found")
 
     def start(self, pod: Pod, config: dict[str, Any]) -> str | None:
@@ -285,27 +285,27 @@ class Masters:
         cell, address, new = self.cells[own["cell_id"]], own["addresses"][ordinal], reign(pod.image)
         others = {reign(peer.image) for each in self.cells.values() for peer in each.running.values()}
         if others - {new}:
-            self._context.ledger.violate(f"masters ran with mixed reigns {sorted(others | {new})}")
-        if refusal := cell.refusal(new):
-            self._context.ledger.violate(refusal)
-            return f"Cannot load the snapshot and changelogs: {refusal}"
+            self._context.recorder.violate(f"masters ran with mixed reigns {sorted(others | {new})}")
+        if load_error := cell.load_error(new):
+            self._context.recorder.violate(load_error)
+            return f"Cannot load the snapshot and changelogs: {load_error}"
         if address in cell.running:
             self.stop(cell.running[address])
         self.config = config
         cell.set_peers(own)
         cell.start(address, pod)
-        self._places[pod.uid] = cell, address
+        self._peers_by_uid[pod.uid] = cell, address
         return None
 
     def stop(self, pod: Pod) -> bool:
-        place = self._places.pop(pod.uid, None)
-        if place:
-            place[0].stop(place[1])
-        return place is not None
+        peer = self._peers_by_uid.pop(pod.uid, None)
+        if peer:
+            peer[0].stop(peer[1])
+        return peer is not None
 
     async def snapshot(self, cells: list[MasterCell], *, read_only: bool, wait: bool) -> list[int]:
         """Builds a snapshot in each cell; they succeed or fail independently."""
-        builds: list[Build | None] = []
+        builds: list[SnapshotBuild | None] = []
         errors: list[YtError] = []
         for cell in cells:
             try:
@@ -323,7 +323,7 @@ class Masters:
 
     def snapshot_report(self, tablet_cells: int) -> str:
         """What the Job that builds snapshots leaves as its termination message."""
-        lines = [" ".join([str(cell.tag), *cell.holdings()]) for cell in self.cells.values()]
+        lines = [" ".join([str(cell.tag), *cell.peer_snapshots()]) for cell in self.cells.values()]
         return "\n".join([*lines, f"tablet_cells count={tablet_cells}", ""])
 
     def exit_read_only(self) -> None:

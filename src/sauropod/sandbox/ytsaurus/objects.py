@@ -11,7 +11,7 @@ from sauropod.sandbox.ytsaurus.tables import Table
 from sauropod.sandbox.ytsaurus.ypath import literal
 
 # The directory under //sys that lists the objects of each type by name.
-HOMES = {
+DIRECTORIES = {
     "user": "users",
     "group": "groups",
     "account": "accounts",
@@ -56,7 +56,11 @@ class Objects:
         self._tree = tree
         self._security = security
         self._cells = cells
-        for name in (*HOMES.values(), "clusters", *(f"schemas/{kind}" for kind in (*HOMES, *NODES, *OTHER_SCHEMAS))):
+        for name in (
+            *DIRECTORIES.values(),
+            "clusters",
+            *(f"schemas/{kind}" for kind in (*DIRECTORIES, *NODES, *OTHER_SCHEMAS)),
+        ):
             tree.ensure(f"//sys/{name}")
         system = tree.node("//sys")
 
@@ -81,16 +85,16 @@ class Objects:
             return makers[kind](attributes, ignore_existing)
         node = Node(kind, dict(attributes), children={})
         if kind == "scheduler_pool":
-            home = f"pool_trees/{attributes['pool_tree']}/{attributes.get('parent_name', '')}".rstrip("/")
+            parent = f"pool_trees/{attributes['pool_tree']}/{attributes.get('parent_name', '')}".rstrip("/")
         elif kind == "access_control_object":
-            home = f"access_control_object_namespaces/{attributes['namespace']}"
+            parent = f"access_control_object_namespaces/{attributes['namespace']}"
             node.entries["principal"] = Node("access_control_object", {"acl": attributes.get("principal_acl", [])})
-        elif kind in HOMES:
-            home = HOMES[kind]
+        elif kind in DIRECTORIES:
+            parent = DIRECTORIES[kind]
         else:
             raise YtError(Code.GENERIC, f'Objects of type "{kind}" cannot be created without a path')
         if kind in ("user", "group"):
             node = self._security.subject(kind, attributes)
         if kind == "account":
             node.attributes.setdefault("resource_limits", {"disk_space_per_medium": {"default": 2**40}})
-        return self._tree.create(f"//sys/{home}/{literal(attributes['name'])}", node, ignore_existing=ignore_existing)
+        return self._tree.create(f"//sys/{parent}/{literal(attributes['name'])}", node, ignore_existing=ignore_existing)

@@ -28,7 +28,7 @@ def tablet_reign(image: str) -> int:
 
 
 def is_strict(image: str) -> bool:
-    """A tag with `strict` stands for a release that refuses a config which the others load."""
+    """Whether the tag has `strict`, which stands for a release that refuses a config which the others load."""
     return "strict" in _tag(image)
 
 
@@ -40,7 +40,7 @@ def version(image: str) -> str:
 
 @lru_cache(maxsize=1024)
 def parse_config(text: str) -> dict[str, Any]:
-    """Shared by all pods of a group, so it must not be changed."""
+    """Parses a config. The result is cached for all pods of a group, so it must not be changed."""
     return dict(parse_yson(text.encode()))
 
 

@@ -16,8 +16,7 @@ CHUNKS_PER_NODE = 100
 REFRESH_DELAY = "//sys/@config/chunk_manager/chunk_refresh_delay"
 
 
-def _spread(nodes: Iterable[Server]) -> bool:
-    """Whether the nodes lie in more than one rack."""
+def _in_several_racks(nodes: Iterable[Server]) -> bool:
     racks = (node.rack or node.address for node in nodes)
     first = next(racks, None)
     return any(rack != first for rack in racks)
@@ -31,7 +30,7 @@ class Replicas:
         self._down: dict[Server, asyncio.TimerHandle] = {}
         self._refreshed: set[Server] = set()
         self._quorum_missing = False
-        self._suspect = False
+        self._lost_quorum_while_writable = False
         context.tree.set(REFRESH_DELAY, 90_000)
         context.tree.node("//sys").computed["chunk_refresh_enabled"] = self._is_refreshing
 
@@ -64,24 +63,24 @@ class Replicas:
         return CHUNKS_PER_NODE * (node in self._holders and node not in self._down)
 
     def update(self, node: Server) -> None:
-        """Follows a data node that came, went or was flagged."""
+        """Updates the replicas after a data node registered, stopped or got a maintenance request."""
         serves = node.live and node.pod.name not in self._context.conditions.emptied_data_nodes
         if serves:
             self._refreshed.discard(node)
             if timer := self._down.pop(node, None):
                 timer.cancel()
             self._holders[node] = None
-        fell = not serves and node in self._holders and node not in self._down
-        if fell:
+        went_down = not serves and node in self._holders and node not in self._down
+        if went_down:
             self._down[node] = self._context.clock.later(self._refresh_seconds(), lambda: self._refresh(node))
-        self._judge()
+        self._update_quorum()
         if serves and node.flagged("decommission"):
             self._replicate(node)
-        if fell and self._quorum_missing and self._masters.writable:
-            self._suspect = True
+        if went_down and self._quorum_missing and self._masters.writable:
+            self._lost_quorum_while_writable = True
 
     def _refresh(self, node: Server) -> None:
-        """The counters show the node's chunks as missing, and copying them takes as long again."""
+        """Counts the node's chunks as missing, and replicates them after the same delay again."""
         self._refreshed.add(node)
         self._down[node] = self._context.clock.later(self._refresh_seconds(), lambda: self._replicate(node))
 
@@ -95,21 +94,21 @@ class Replicas:
         self._holders.pop(node, None)
         if timer := self._down.pop(node, None):
             timer.cancel()
-        self._judge()
+        self._update_quorum()
 
-    def _judge(self) -> None:
+    def _update_quorum(self) -> None:
         self._quorum_missing = self._lacks_quorum(self._down)
 
     def _lacks_quorum(self, down: Collection[Server]) -> bool:
         majority = min(REPLICAS, len(self._holders)) // 2 + 1
-        return len(down) >= majority and (_spread(down) or not _spread(self._holders))
+        return len(down) >= majority and (_in_several_racks(down) or not _in_several_racks(self._holders))
 
     def node_starts(self) -> None:
-        """Judges an outage as it ends: stopping whole groups is a bulk update, and anything less a careless roll."""
-        if not self._suspect:
+        """Records a violation if chunks lost their quorum, unless whole groups were stopped, as in a bulk update."""
+        if not self._lost_quorum_while_writable:
             return
-        self._suspect = False
+        self._lost_quorum_while_writable = False
         partly_up = {node.pod.component for node in self._holders if node not in self._down}
         if self._quorum_missing and any(node.pod.component in partly_up for node in self._down):
             names = ", ".join(sorted(node.pod.name for node in self._down))
-            self._context.ledger.violate(f"chunks lost most of their replicas with data nodes {names} down at once")
+            self._context.recorder.violate(f"chunks lost most of their replicas with data nodes {names} down at once")

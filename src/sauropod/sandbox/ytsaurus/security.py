@@ -84,13 +84,12 @@ class Security:
     def add_token(self, user: str, token_hash: str, **attributes: str) -> None:
         self._tokens.entries[token_hash] = directory(user=user, **attributes)
 
-    def add_user(self, name: str, token_hash: str | None, *, superuser: bool) -> None:
-        """What an init Job does for its robot."""
+    def add_user(self, name: str, token_hash: str, *, superuser: bool) -> None:
+        """Creates a user unless it exists, and gives it a token, as an init Job does."""
         self._tree.create(f"//sys/users/{literal(name)}", self.subject("user", {"name": name}), ignore_existing=True)
         if superuser and not self.is_superuser(name):
             self.add_member("superusers", name)
-        if token_hash:
-            self.add_token(name, token_hash)
+        self.add_token(name, token_hash)
 
     def _members(self, group: str, member: str) -> list[str]:
         if group not in self._groups:
@@ -117,7 +116,7 @@ class Security:
         if self.is_superuser(user):
             return True
         subjects, actions = self._closure(user), set()
-        for node in reversed(self._tree.locate(path).trail):
+        for node in reversed(self._tree.resolve(path).nodes):
             for entry in node.attributes.get("acl", []):
                 if permission in entry["permissions"] and subjects.intersection(entry["subjects"]):
                     actions.add(entry["action"])

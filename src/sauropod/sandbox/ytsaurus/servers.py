@@ -97,7 +97,7 @@ class Servers:
         is_news = time.monotonic() - proxy.banned_at < self._delays().ban
         return proxy.registered and proxy.flagged("ban") and is_news
 
-    def front_proxies(self) -> list[Server]:
+    def default_proxies(self) -> list[Server]:
         """The running HTTP proxies behind the address that users and operators are given."""
         return [proxy for proxy in self.by_kind["http-proxy"].values() if proxy.registered and proxy.role == "default"]
 

@@ -19,7 +19,7 @@ _QUERY = re.compile(r"\s*(\*|\w+(?:\s*,\s*\w+)*)\s+from\s+\[(.+)\](?:\s+limit\s+
 
 @dataclass(eq=False)
 class Table(Node):
-    """A sorted table keeps its rows by key, and an ordered one by position."""
+    """A table with its rows: by key if it is sorted, and by position if it is ordered."""
 
     rows: dict[tuple[Any, ...], Row] = field(default_factory=dict)
 

@@ -72,33 +72,33 @@ class Tracker:
         if server is None:
             return False
         if server.kind == "exec-node" and self._user_slots(server):
-            self._context.ledger.violate(f"exec node {pod.name} stopped with running jobs", unless_deleted=True)
+            self._context.recorder.violate(f"exec node {pod.name} stopped with running jobs", unless_deleted=True)
             del self.busy_until[pod.name]
         if server.kind == "tablet-node":
             self._cells.node_stops(server)
         if server.kind.endswith("-proxy") and self._servers.is_still_listed(server):
-            self._context.ledger.violate(f"proxy {pod.name} stopped before its ban had taken it out of discovery")
+            self._context.recorder.violate(f"proxy {pod.name} stopped before its ban had taken it out of discovery")
         if server.registered:
             server.last_seen = _timestamp()
         server.running = server.registered = server.connected = False
         self._waiting.pop(server, None)
         if server.kind not in COMPONENTS:
             self._unlist(server)
-        self._touched(server)
+        self._state_changed(server)
         return True
 
     def _unlist(self, server: Server) -> None:
         for name in LISTS[server.kind]:
             self._context.tree.ensure(f"//sys/{name}").entries.pop(server.address, None)
 
-    def _touched(self, server: Server) -> None:
+    def _state_changed(self, server: Server) -> None:
         if server.kind == "data-node":
             self._replicas.update(server)
         elif server.kind == "http-proxy":
             self.readiness_changed = True
 
-    def settle(self) -> None:
-        """Registration is a write, so a server that starts under read-only masters waits."""
+    def reconcile(self) -> None:
+        """Registers waiting servers once masters are writable, and connects the scheduler and its agents."""
         masters = self._masters
         if masters.writable and (
             joining := [each for each in self._waiting if not self._context.conditions.isolates(each.pod)]
@@ -133,7 +133,7 @@ class Tracker:
             self._context.tree.ensure("//sys/racks").entries.setdefault(
                 server.rack, Node("rack", {"name": server.rack})
             )
-        self._touched(server)
+        self._state_changed(server)
 
     def ready(self, pod: Pod) -> bool:
         server = self.by_uid.get(pod.uid)
@@ -178,16 +178,16 @@ class Tracker:
             node.computed |= {name: partial(self._if_online, server, read) for name, read in while_online.items()}
 
     def _counted_replicas(self, node: Server) -> int:
-        """Secondary cells gossip their share every ten minutes, and the primary cell may host no chunks at all."""
-        is_unheard = len(self._masters.cells) > 1 and time.monotonic() - node.registered_at < GOSSIP_SECONDS
-        return 0 if is_unheard else self._replicas.stored(node)
+        """The node's replica count; 0 until secondary cells gossip theirs, as the primary may host no chunks."""
+        awaits_gossip = len(self._masters.cells) > 1 and time.monotonic() - node.registered_at < GOSSIP_SECONDS
+        return 0 if awaits_gossip else self._replicas.stored(node)
 
     def _if_online(self, server: Server, read: Callable[[], Any]) -> Any:
         return read() if self._online(server) else ...
 
     @staticmethod
     def _online(server: Server) -> bool:
-        """A node that announced its restart keeps its lease, so it looks online while it is stopped."""
+        """Whether a node shows as online. With `pending_restart` it keeps its lease while it is stopped."""
         return server.live or (server.flagged("pending_restart") and not server.flagged("ban"))
 
     def _user_slots(self, server: Server) -> int:
@@ -211,7 +211,7 @@ class Tracker:
         }
 
     def _scheduler_orchid(self) -> dict[str, Any]:
-        """Points at the connected scheduler; with none, a running one answers that it is not connected."""
+        """The connected scheduler's orchid; with none, that of a running one, which says it is not connected."""
         server = self._servers.scheduler or next(iter(self._servers.live("scheduler")), None)
         if server is None:
             raise YtError(Code.TRANSPORT, "Error connecting to the scheduler")
@@ -229,26 +229,26 @@ class Tracker:
         request_id = new_id()
         request = {"user": user, "type": request_type, "comment": comment, "timestamp": _timestamp()}
         server.requests[request_id] = request
-        self._context.ledger.note(f"{request_type} requested for {server.pod.name}")
+        self._context.recorder.note(f"{request_type} requested for {server.pod.name}")
         if request_type == "ban":
             server.banned_at = time.monotonic()
         if request_type == "pending_restart":
             self._context.clock.later(PENDING_RESTART_SECONDS, lambda: server.requests.pop(request_id, None))
-        self._touched(server)
+        self._state_changed(server)
         return request_id
 
     def remove_requests(self, server: Server, request_ids: list[str], user: str) -> None:
         for request_id in request_ids:
             request = server.requests.pop(request_id)
-            self._context.ledger.note(f"{request['type']} lifted for {server.pod.name}")
+            self._context.recorder.note(f"{request['type']} lifted for {server.pod.name}")
             if request["user"] != user:
-                self._context.ledger.violate(
+                self._context.recorder.violate(
                     f"{user} erased the {request['type']} maintenance request of {request['user']} on {server.pod.name}"
                 )
-        self._touched(server)
+        self._state_changed(server)
 
     def _set_flag(self, server: Server, request_type: str, value: Any, user: str) -> None:
-        """Writing the attribute replaces every request of its type, whoever made it."""
+        """Sets a flag by its attribute, which replaces every request of its type, whoever made it."""
         self.remove_requests(
             server, [key for key, item in server.requests.items() if item["type"] == request_type], user
         )

@@ -1,10 +1,10 @@
-"""The verdict on a cluster: its violations, its downtime and the timeline behind them."""
+"""Records a cluster's events, violations and downtime for the report."""
 
 import time
 from typing import Any
 
 
-class Ledger:
+class Recorder:
     def __init__(self) -> None:
         self.timeline: list[tuple[float, str]] = []
         self._violations: dict[str, None] = {}
@@ -18,22 +18,22 @@ class Ledger:
         self.timeline.append((time.time(), event))
 
     def violate(self, text: str, *, unless_deleted: bool = False) -> None:
-        """Records harm, once. Stopping a pod is harmless when it turns out that the whole cluster was going."""
+        """Records a violation, once. With `unless_deleted`, it is dropped if the whole cluster was being deleted."""
         if text not in self._violations:
             self._violations[text] = None
             self.note(f"violation: {text}")
             if unless_deleted:
                 self._unconfirmed.add(text)
 
-    def confirm(self) -> None:
-        """A server has started, so the stops before it were not a deletion."""
+    def confirm_violations(self) -> None:
+        """Makes the violations so far final. Called when a server starts, which shows that there was no deletion."""
         self._unconfirmed.clear()
 
     def violations(self, *, deleted: bool) -> list[str]:
         return [text for text in self._violations if not (deleted and text in self._unconfirmed)]
 
     def observe(self, obstacle: str | None) -> None:
-        """Called at every transition with what now keeps an ordinary user from writing."""
+        """Begins or ends downtime, given what now keeps an ordinary user from writing."""
         if obstacle is None and not self._served:
             self._served = True
             self.note("first served")

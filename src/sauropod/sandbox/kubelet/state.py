@@ -15,8 +15,8 @@ def _claims_of(pod: Object) -> list[str]:
     return [each["persistentVolumeClaim"]["claimName"] for each in volumes if "persistentVolumeClaim" in each]
 
 
-class Bell:
-    """Take `next()` before looking, and wait on it afterwards: no change in between is lost."""
+class Notifier:
+    """Wakes tasks at a change. Call `next()` before a check and wait on it afterwards, so that none is missed."""
 
     def __init__(self) -> None:
         self._events: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
@@ -24,12 +24,12 @@ class Bell:
     def next(self, namespace: str = "") -> asyncio.Event:
         return self._events[namespace]
 
-    def ring(self, namespace: str = "") -> None:
+    def notify(self, namespace: str = "") -> None:
         if event := self._events.pop(namespace, None):
             event.set()
 
 
-class World:
+class KubeletState:
     def __init__(self, kube: Kube, simulator: Simulator, delays: Callable[[str], Delays]) -> None:
         self.kube = kube
         self.simulator = simulator
@@ -40,10 +40,10 @@ class World:
         self.claims: defaultdict[str, dict[str, Object]] = defaultdict(dict)
         self.keys: dict[tuple[str, str, str], frozenset[str]] = {}
         """The keys of each object that a pod can refer to, by kind, namespace and name."""
-        self.nodes_changed, self.keys_changed, self.readiness_changed = Bell(), Bell(), Bell()
-        """`nodes_changed` also rings when a pod leaves its node."""
+        self.nodes_changed, self.keys_changed, self.readiness_changed = Notifier(), Notifier(), Notifier()
+        """`nodes_changed` also notifies when a pod leaves its node."""
         self._pulled_at: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-        simulator.on_change(self.readiness_changed.ring)
+        simulator.on_change(self.readiness_changed.notify)
 
     def pull(self, namespace: str, node: str, image: str) -> float:
         """Start pulling unless that has begun, and return the seconds left.
@@ -86,5 +86,5 @@ class World:
         for by_namespace in (self._pulled_at, self.pods, self.claims):
             by_namespace.pop(namespace, None)
         self.simulator.forget(namespace)
-        self.keys_changed.ring(namespace)
-        self.readiness_changed.ring(namespace)
+        self.keys_changed.notify(namespace)
+        self.readiness_changed.notify(namespace)
