@@ -12,7 +12,7 @@ from sauropod.sandbox.ytsaurus.recorder import Recorder
 
 
 class Clock:
-    """Runs timers and waits for changes. `changed` is called after each timer, and must call `notify`."""
+    """Runs timers and waits for changes. `changed` reconciles the cluster and calls `notify`; each timer calls it."""
 
     def __init__(self, delays: Callable[[], Delays], changed: Callable[[], None]) -> None:
         self.delays = delays

@@ -19,7 +19,7 @@ async def execute(spec: Command, call: Call) -> Any:
     _admit(spec, call)
     cluster = call.cluster
     mutation_id = call.parameters.get("mutation_id") if spec.deduplicated else None
-    if mutation_id and _remembers(cluster, mutation_id):
+    if mutation_id and _has_reply(cluster, mutation_id):
         if not call.flag("retry"):
             raise YtError(Code.GENERIC, 'Duplicate request is not marked as "retry"')
         outcome = cluster.replies[mutation_id][1]
@@ -69,9 +69,9 @@ def _admit(spec: Command, call: Call) -> None:
         security.require(call.user, "read" if spec.kind == "read" else "write", split(path)[0])
 
 
-def _remembers(cluster: Cluster, mutation_id: str) -> bool:
-    replies, horizon = cluster.replies, time.monotonic() - MUTATION_RETENTION_SECONDS
-    while replies and replies[oldest := next(iter(replies))][0] < horizon:
+def _has_reply(cluster: Cluster, mutation_id: str) -> bool:
+    replies, expiry = cluster.replies, time.monotonic() - MUTATION_RETENTION_SECONDS
+    while replies and replies[oldest := next(iter(replies))][0] < expiry:
         del replies[oldest]
     return mutation_id in replies
 

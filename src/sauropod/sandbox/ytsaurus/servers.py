@@ -94,8 +94,8 @@ class Servers:
         return [proxy for proxy in proxies if proxy.role == role and (proxy.live or self.is_still_listed(proxy))]
 
     def is_still_listed(self, proxy: Server) -> bool:
-        is_news = time.monotonic() - proxy.banned_at < self._delays().ban
-        return proxy.registered and proxy.flagged("ban") and is_news
+        is_recent = time.monotonic() - proxy.banned_at < self._delays().ban
+        return proxy.registered and proxy.flagged("ban") and is_recent
 
     def default_proxies(self) -> list[Server]:
         """The running HTTP proxies behind the address that users and operators are given."""
