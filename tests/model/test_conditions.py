@@ -46,15 +46,13 @@ def test_order():
     assert [each.type for each in conditions] == [STALLED, RECONCILING, READY, "A", "B"]
 
 
-def test_stalled_and_reconciling_exclude_each_other_and_readiness():
+def test_stalled_and_reconciling_exclude_each_other():
     conditions = having(Ready=True)
-    assert conditions.is_ready()
     conditions.mark_reconciling("Updating", "")
     conditions.mark_stalled("Stuck", "")
-    assert ([each.type for each in conditions], conditions.is_ready()) == ([STALLED, READY], False)
+    assert [each.type for each in conditions] == [STALLED, READY]
     conditions.mark_reconciling("Updating", "")
-    assert ([each.type for each in conditions], conditions.is_ready()) == ([RECONCILING, READY], False)
-    assert not having().is_ready()
+    assert [each.type for each in conditions] == [RECONCILING, READY]
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,10 @@ from decimal import Decimal
 import pytest
 from pydantic import ValidationError
 
-from sauropod.model import spec as models
 from sauropod.model.admission import parse_spec
 from sauropod.model.files import load_resources
 from sauropod.model.quantity import parse_quantity
-from sauropod.model.spec import YtsaurusSpec
+from sauropod.model.spec import SpecModel, YtsaurusSpec
 from tests.harness import specs
 
 
@@ -71,6 +70,8 @@ def test_every_conformance_spec_survives_being_stored(shared):
 
 
 def test_every_field_is_described():
-    for name in models.__all__:
-        for attribute, info in getattr(getattr(models, name), "model_fields", {}).items():
-            assert info.description, f"{name}.{attribute}"
+    models = [SpecModel]
+    for model in models:
+        models += (each for each in model.__subclasses__() if each.__module__.startswith("sauropod.model.spec"))
+        for attribute, info in model.model_fields.items():
+            assert info.description, f"{model.__name__}.{attribute}"

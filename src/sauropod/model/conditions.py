@@ -44,11 +44,8 @@ class Conditions:
     def is_true(self, type: str) -> bool:
         return type in self._by_type and self._by_type[type].status == "True"
 
-    def is_ready(self) -> bool:
-        return self.is_true(READY) and not any(map(self.is_true, NEGATIVE))
-
     def set(self, type: str, status: bool | Status, reason: str, message: str = "") -> None:
-        """Always stamps the generation. The time moves only when the status, reason or message does."""
+        """Sets a condition at this generation. Its time moves only when the status, reason or message does."""
         text: Status = status if isinstance(status, str) else "True" if status else "False"
         if len(encoded := message.encode()) > MESSAGE_LIMIT:
             message = encoded[: MESSAGE_LIMIT - 3].decode(errors="ignore") + "..."
@@ -120,6 +117,6 @@ def _health(condition: Condition) -> Status:
 
 
 def _severity(condition: Condition) -> tuple[int, bool]:
-    """Bad news, then Unknown, then good news: one True never hides an Unknown."""
+    """Sorts conditions worst first: unhealthy, then Unknown, then healthy."""
     health, negative = _health(condition), condition.type in NEGATIVE
     return (("False", "Unknown", "True").index(health), negative if health == "True" else not negative)
