@@ -6,16 +6,15 @@ import pytest
 
 from sauropod.cluster.graph_runner import advance
 from sauropod.model.blocker import Blocker
-from sauropod.model.graph import Change, Graph, GraphError, Op, Rule, after
+from sauropod.model.graph import Change, Graph, GraphError
 
 
-def change(name, *rules, op=Op.UPSERT, optional=(), **more):
-    parsed = [*map(Rule.parse, rules), *(Rule.parse(text, optional=True) for text in optional)]
-    return Change(name, op, None, rules=tuple(parsed), **more)
+def change(name, *after, **more):
+    return Change(name, None, after=after, **more)
 
 
 def chain(**waits):
-    return Graph(Change(name, Op.UPSERT, None, rules=after(*awaited)) for name, awaited in waits.items())
+    return Graph(change(name, *awaited) for name, awaited in waits.items())
 
 
 def unblocked(graph, *finished):
@@ -27,32 +26,14 @@ def test_after_makes_the_owner_wait_and_before_makes_the_group_wait():
         [
             change("ms", groups=("servers",)),
             change("hp", groups=("servers",)),
-            change("job", "upsert after upserting servers", "upsert after upserting nobody"),
-            change("config", "upsert before upserting servers", "upsert before upserting ms"),
+            change("job", "servers", "nobody"),
+            change("config", before=("servers", "ms")),
         ]
     )
     assert unblocked(graph) == ["config"]
-    assert graph.waits_for("ms") == ["config"]
+    assert graph.why_blocked(())["ms"] == ["config"]
     assert unblocked(graph, "config", "ms") == ["hp"]
     assert unblocked(graph, "config", "ms", "hp") == ["job"]
-
-
-def test_a_rule_binds_only_the_operations_that_it_names():
-    graph = Graph(
-        [
-            change("old", "delete after upserting nodes", "upsert after upserting other", op=Op.DELETE),
-            change("gone", op=Op.DELETE, groups=("nodes",)),
-            change("new", groups=("nodes",)),
-            change("other", "upsert after deleting nodes"),
-        ]
-    )
-    assert graph.why_blocked(()) == {"old": ["new"], "other": ["gone"]}
-
-
-@pytest.mark.parametrize("text", ["", "upsert after servers", "upsert while upserting a", "upsert after upserting a b"])
-def test_a_rule_is_four_known_words(text):
-    with pytest.raises(GraphError, match="is not"):
-        Rule.parse(text)
 
 
 def test_names_are_unique():
@@ -68,31 +49,14 @@ def test_a_cycle_is_an_error_that_prints_its_path(waits, path):
         chain(**waits)
 
 
-def test_an_optional_rule_yields_to_a_required_one_and_to_a_later_one():
-    a = change("a", optional=["upsert after upserting b"])
-    assert Graph([a, change("b")]).why_blocked(()) == {"a": ["b"]}
-    assert Graph([change("b", "upsert after upserting a"), a]).why_blocked(()) == {"b": ["a"]}
-    assert Graph([a, change("b", optional=["upsert after upserting a"])]).why_blocked(()) == {"b": ["a"]}
-
-
-@pytest.mark.parametrize("op", [Op.NOOP, Op.EXISTS])
-def test_a_change_that_needs_no_write_keeps_its_place_in_the_order(op):
-    graph = Graph(
-        [change("a", "upsert after upserting b"), change("b", "upsert after upserting c", op=op), change("c")]
-    )
+def test_a_change_that_is_done_keeps_its_place_in_the_order():
+    graph = Graph([change("a", "b"), change("b", "c", is_done=True), change("c")])
     assert [unblocked(graph), unblocked(graph, "c"), unblocked(graph, "c", "b")] == [["c"], ["b"], ["a"]]
 
 
-def test_pruning_takes_idle_no_ops_with_their_edges():
-    graph = Graph(
-        [
-            change("a"),
-            change("idle", "upsert after upserting a", op=Op.NOOP),
-            change("idler", "upsert after upserting idle", op=Op.NOOP),
-            change("unready", op=Op.NOOP, unconverged=True),
-        ]
-    )
-    assert list(graph.changes) == unblocked(graph) == ["a", "unready"]
+def test_changes_that_are_done_leave_the_graph_if_nothing_else_waits_for_them():
+    graph = Graph([change("a"), change("idle", "a", is_done=True), change("idler", "idle", is_done=True)])
+    assert list(graph.changes) == unblocked(graph) == ["a"]
     assert graph.why_blocked(()) == {}
 
 

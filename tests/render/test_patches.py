@@ -4,7 +4,7 @@ import pytest
 
 from sauropod.model.components import KINDS, groups
 from sauropod.model.problems import SpecError
-from sauropod.render import patches, yson
+from sauropod.render import yson
 from sauropod.render.patches import CONNECTION, PATCH_FILE, patch_config_map
 from tests.render.job_specs import AWKWARD, inputs, masters, server
 
@@ -23,8 +23,8 @@ def notes(config_map):
     return [operation["value"] for operation in merged(config_map)["//sys/@note"]]
 
 
-def test_every_kind_has_a_place_in_the_merge():
-    assert sorted(patches._MERGE_ORDER) == sorted(KINDS)
+def test_every_kind_has_its_own_place_in_the_merge():
+    assert len({kind.patch_rank for kind in KINDS.values()}) == len(KINDS)
 
 
 def test_each_cell_is_checked_before_its_addresses_are_replaced_and_the_copy_comes_last():

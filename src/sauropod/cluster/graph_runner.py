@@ -3,30 +3,30 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic
 
 from sauropod.clients.concurrency import cancel_all
 from sauropod.model.blocker import Blocker
-from sauropod.model.graph import Change, Graph, T
+from sauropod.model.graph import Change, Graph, N, T
 
 
 @dataclass
-class GraphProgress:
+class GraphProgress(Generic[N]):
     """How far a graph has come."""
 
-    finished: set[str] = field(default_factory=set)
-    waiting: dict[str, Blocker] = field(default_factory=dict)
+    finished: set[N] = field(default_factory=set)
+    waiting: dict[N, Blocker] = field(default_factory=dict)
 
 
 async def advance(
-    graph: Graph[T], perform: Callable[[Change[T]], Coroutine[Any, Any, Blocker | None]]
-) -> GraphProgress:
-    """Starts each change the moment that its prerequisites finish. One that gives a blocker holds up only its own.
+    graph: Graph[N, T], perform: Callable[[Change[N, T]], Coroutine[Any, Any, Blocker | None]]
+) -> GraphProgress[N]:
+    """Starts each change the moment that its prerequisites finish. A blocker holds up only its dependants.
 
     The first exception ends the run. Nothing is rolled back, since every change is safe to repeat.
     """
-    progress = GraphProgress()
-    running: dict[asyncio.Task[Blocker | None], str] = {}
+    progress = GraphProgress[N]()
+    running: dict[asyncio.Task[Blocker | None], N] = {}
     try:
         while True:
             for change in graph.unblocked(progress.finished):

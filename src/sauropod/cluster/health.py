@@ -8,6 +8,7 @@ from sauropod.clients.yt import Yt, YtFailure
 from sauropod.cluster import chunks, flags, hydra
 from sauropod.model import controls, runbook
 from sauropod.model.components import KINDS
+from sauropod.model.kind import Kind
 from sauropod.model.plan import DATA_NODE, MASTER, MIGRATIONS, SCHEDULER, Plan
 from sauropod.model.rendered import Component
 from sauropod.model.spec import YtsaurusSpec
@@ -16,14 +17,12 @@ SAFE_MODE = flags.SAFE_MODE.path
 Check = Callable[[Yt], Awaitable[str | None]]
 
 _DATA_COUNTERS = ("lost_vital", "quorum_missing", "parity_missing", "data_missing", "unsafely_placed")
-_COUNTED = ("Discovery", "MasterCache", "ControllerAgent", "QueryTracker", "QueueAgent", "YqlAgent")
-_ORCHIDS = {"Discovery": "service", "ControllerAgent": "controller_agent/service/connected"}
 
 
 def checks_for(
     plan: Plan, spec: YtsaurusSpec, components: Mapping[str, Component], down: Collection[str]
 ) -> dict[str, Check]:
-    """`down` names the pods that are not ready."""
+    """The checks that a plan needs, by name. `down` names the pods that are not ready."""
     checks: dict[str, Check] = {}
     if runbook.checks_cluster(plan):
         cluster = (
@@ -47,8 +46,8 @@ def checks_for(
 
 def pre_check(type: str, needed: int) -> Check | None:
     """What a component must show before it, or its next batch, restarts."""
-    if type in _COUNTED:
-        return partial(_instances, type, needed)
+    if KINDS[type].counts_instances:
+        return partial(_instances, KINDS[type], needed)
     others: dict[str, Check] = {DATA_NODE: partial(chunks.damage, counters=_DATA_COUNTERS), SCHEDULER: _scheduler}
     return others.get(type)
 
@@ -79,7 +78,7 @@ async def _masters(spec: YtsaurusSpec, yt: Yt) -> str | None:
 
 
 async def _snapshots(spec: YtsaurusSpec, yt: Yt) -> str | None:
-    """What would hold up the read-only snapshots, by which time writes would be off."""
+    """Finds what would hold up the read-only snapshots, before writes are turned off for them."""
     for cell in await hydra.read_cells(yt, spec):
         if cell.is_building:
             return f"master cell {cell.tag} is building a snapshot, and cannot begin another until that ends"
@@ -95,8 +94,8 @@ async def _snapshots(spec: YtsaurusSpec, yt: Yt) -> str | None:
 
 async def _bundles(yt: Yt) -> str | None:
     bundles = await yt.list_with("//sys/tablet_cell_bundles", ["health"])
-    sick = (f"bundle {name} is {each.get('health')}" for name, each in bundles.items() if each.get("health") != "good")
-    return ", ".join(sick) or None
+    health = {name: each.get("health") for name, each in bundles.items()}
+    return ", ".join(f"bundle {name} is {state}" for name, state in health.items() if state != "good") or None
 
 
 async def _safe_mode(yt: Yt) -> str | None:
@@ -116,18 +115,18 @@ async def _scheduler(yt: Yt) -> str | None:
     return f"//sys/scheduler/@alerts has {len(alerts)} alerts" if alerts else await scheduler_is_away(yt)
 
 
-async def _instances(type: str, needed: int, yt: Yt) -> str | None:
-    """Entries of servers that are long gone do not count against it."""
-    path = KINDS[type].instances_path
+async def _instances(kind: Kind, needed: int, yt: Yt) -> str | None:
+    """Checks that enough servers are healthy. Entries of servers that are long gone do not count against it."""
+    path, orchid = kind.instances_path, kind.health_orchid
 
-    async def is_well(address: str, attributes: Mapping[str, object]) -> bool:
+    async def is_healthy(address: str, attributes: Mapping[str, object]) -> bool:
         try:
             return not attributes.get("maintenance") and (
-                type not in _ORCHIDS or bool(await yt.get(f"{path}/{address}/orchid/{_ORCHIDS[type]}"))
+                not orchid or bool(await yt.get(f"{path}/{address}/orchid/{orchid}"))
             )
         except YtFailure:
             return False
 
     listed = await yt.list_with(path, ["maintenance"])
-    well = sum(await concurrently(is_well(*entry) for entry in listed.items()))
-    return f"{path} has {well} of {needed} instances in working order" if well < needed else None
+    healthy = sum(await concurrently(is_healthy(*entry) for entry in listed.items()))
+    return f"{path} has {healthy} of {needed} instances in working order" if healthy < needed else None

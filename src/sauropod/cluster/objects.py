@@ -11,7 +11,7 @@ from sauropod.cluster.graph_runner import advance
 from sauropod.model import marks
 from sauropod.model.blocker import Blocker, worst
 from sauropod.model.drift import acceptance, template_matches
-from sauropod.model.graph import Change, Graph, Op, Rule, after
+from sauropod.model.graph import Change, Graph
 from sauropod.model.manifests import (
     WORKLOADS,
     contains,
@@ -67,9 +67,9 @@ class Writer:
         new = {identity(manifest): manifest for manifest in revision.objects}
         former = [manifest for old in replaced for manifest in old.objects]
 
-        async def perform(change: Change[Manifest]) -> Blocker | None:
+        async def perform(change: Change[str, Manifest]) -> Blocker | None:
             manifest = change.action
-            if change.op is Op.DELETE:
+            if change.name not in new:
                 return await self.delete(manifest)
             earlier = [old for old in former if identity(old) == change.name]
             if manifest["kind"] in WORKLOADS:
@@ -80,14 +80,13 @@ class Writer:
 
         # Pods mount the ConfigMaps and take their host names from a Service, so those come first and go last.
         changes = [
-            Change(name, Op.UPSERT, m, ("workload",), after("support"))
+            Change(name, m, groups=("workload",), after=("support",))
             if m["kind"] in WORKLOADS
-            else Change(name, Op.UPSERT, m, ("support",))
+            else Change(name, m, groups=("support",))
             for name, m in new.items()
         ]
-        last = (Rule.parse("delete after upserting workload"),)
         gone = {identity(manifest): manifest for manifest in former if identity(manifest) not in new}
-        changes += [Change(name, Op.DELETE, manifest, rules=last) for name, manifest in gone.items()]
+        changes += [Change(name, manifest, after=("workload",)) for name, manifest in gone.items()]
         blocker = worst((await advance(Graph(changes), perform)).waiting.values())
         return blocker and blocker.model_copy(update={"component": revision.component})
 

@@ -6,20 +6,7 @@ from datetime import UTC, datetime
 
 from sauropod.model.components import KINDS
 
-_IRREGULAR = {
-    "ds": "discovery servers",
-    "cyp": "Cypress proxies",
-    "hp": "HTTP proxies",
-    "rp": "RPC proxies",
-    "tp": "TCP proxies",
-    "kp": "Kafka proxies",
-    "yqla": "YQL agents",
-    "ui": "UI",
-    "strawberry": "Strawberry",
-    "client": "Cypress set-up",
-    "timbertruck": "log delivery",
-}
-_PLURALS = {kind.short: f"{kind.slug.replace('-', ' ')}s" for kind in KINDS.values()} | _IRREGULAR
+_PLURALS = {kind.short: kind.plural or f"{kind.slug.replace('-', ' ')}s" for kind in KINDS.values()}
 
 
 def kind_of(key: str) -> str:
@@ -40,7 +27,7 @@ def kinds_of(keys: Iterable[str]) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In its two largest units: `45s`, `3m 5s`, `2d 4h`."""
+    """A duration in its two largest units: `45s`, `3m 5s`, `2d 4h`."""
     left = round(abs(seconds))
     parts: list[str] = []
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60), ("s", 1)):

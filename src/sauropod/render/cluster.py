@@ -14,11 +14,6 @@ from sauropod.render.objects.validity import invalid_objects
 from sauropod.render.objects.workloads import workload_objects
 from sauropod.render.patches import patch_config_map
 
-_STOPPED_BY = {
-    "Compute": {"ExecNode", "YqlAgent", "StrawberryController"},
-    "Tablets": {"TabletNode", "StrawberryController"},
-}
-
 
 def render_cluster(inputs: Inputs, *, was_admitted: bool = False) -> dict[str, Component]:
     """Every component by its key, the primary masters first. Raises `SpecError` for what cannot be rendered.
@@ -71,7 +66,7 @@ def _is_stopped(spec: YtsaurusSpec, group: Group) -> bool:
     return (
         shutdown == "Everything"
         or (shutdown == "ExceptMasters" and group.type != "Master")
-        or group.type in _STOPPED_BY.get(shutdown, ())
+        or shutdown in group.kind.stopped_by
     )
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from sauropod.model import marks
-from sauropod.model.components import DEFAULT_GROUP, KINDS, Group, Kind, group_name
+from sauropod.model.components import DEFAULT_GROUP, KINDS, Group, group_name
+from sauropod.model.kind import Kind
 from sauropod.model.rendered import Inputs
 
 CONFIG_HASH_ANNOTATION = "ytsaurus.tech/config-hash"
@@ -30,7 +31,7 @@ TOKEN_FILE = "token"
 TOKEN_KEY = "YT_TOKEN"
 CLIENT_CONFIG_FILE = "client.yson"
 
-# Each kind's RPC and monitoring ports are in its row of `KINDS`.
+# Each kind's own ports and user are in its declaration in `KINDS`.
 HTTP_PORT = 80
 HTTPS_PORT = 443
 CHYT_HTTP_PORT = 8123
@@ -43,14 +44,9 @@ YQL_DQ_INTERCONNECT_PORT = 9035
 YQL_DQ_GRPC_PORT = 9036
 UI_PORT = 80
 STRAWBERRY_PORT = 80
-SKYNET_PORTS = {"DataNode": 11012, "TabletNode": 11022, "ExecNode": 11029}
 
-OPERATOR_USER = "robot-ytsaurus-k8s-operator"
-UI_USER = "robot-ui"
-STRAWBERRY_USER = "robot-strawberry-controller"
 TIMBERTRUCK_USER = "robot-timbertruck"
 UPLOADER_USER = "robot-hydra-persistence-uploader"
-YQL_USER = "yql_agent"
 YQL_EXEC_USER = "yql_agent_exec"
 
 _MASTER_CELL_OBJECT_TYPE = 601

@@ -26,14 +26,6 @@ PatchSet = dict[str, list[Operation]]
 
 _OPERATIONS = ("add", "replace", "remove", "test", "copy", "move")
 _HEATER_LABEL = "yt-image-heater"
-# fmt: off
-_MERGE_ORDER = (
-    "Master", "HttpProxy", "YtsaurusClient", "Discovery", "DataNode", "UI", "RpcProxy", "TcpProxy", "KafkaProxy",
-    "ExecNode", "TabletNode", "Scheduler", "ControllerAgent", "QueryTracker", "QueueAgent", "YqlAgent",
-    "StrawberryController", "MasterCache", "CypressProxy", "BundleController", "TabletBalancer", "Timbertruck",
-)
-# fmt: on
-"""Where components patch the same path, the later one wins. Secondary masters come before the primary ones."""
 
 
 def patch_config_map(inputs: Inputs, applied: Mapping[str, Inputs] | None = None) -> Manifest:
@@ -105,7 +97,8 @@ def _component_patches(inputs: Inputs, group: Group) -> PatchSet:
 
 
 def _merge_position(group: Group) -> tuple[int, bool]:
-    return _MERGE_ORDER.index(group.type), group.type == "Master" and not group.group
+    """Orders the patch sets by rank, with the secondary masters before the primary ones."""
+    return group.kind.patch_rank, group.type == "Master" and not group.group
 
 
 def _heats(spec: YtsaurusSpec) -> bool:

@@ -20,14 +20,15 @@ _SHARING = {"nobody": (), "everyone": ("read", "use"), "everyone-use": ("use",),
 
 async def set_up_query_tracker(yt: Yt, inputs: Inputs, token: str | None) -> None:
     assert inputs.spec.query_trackers is not None
-    user, root = "query_tracker", "//sys/query_tracker"
+    names = names_of(inputs, "QueryTracker")
+    user, root = names.kind.user, "//sys/query_tracker"
     await create_user(yt, user, token, superuser=True)
     engines = {f"{engine}_engine": {"default_cluster": inputs.name} for engine in ("ql", "chyt", "spyt")}
     await _create_config(yt, root, {"query_tracker": engines})
 
-    addresses = names_of(inputs, "QueryTracker").addresses(inputs.spec.query_trackers.instance_count)
+    addresses = names.addresses(inputs.spec.query_trackers.instance_count)
     stage = {"root": root, "user": user, "channel": {"addresses": addresses}}
-    await _announce(yt, inputs, "query_tracker", {"stages": {"production": stage}})
+    await _publish(yt, inputs, "query_tracker", {"stages": {"production": stage}})
 
     namespace = {"name": _QUERIES, "acl": _QUERIES_ACL}
     await yt.create("access_control_object_namespace", attributes=namespace, ignore_existing=True)
@@ -39,26 +40,27 @@ async def set_up_query_tracker(yt: Yt, inputs: Inputs, token: str | None) -> Non
 
 async def set_up_queue_agent(yt: Yt, inputs: Inputs, token: str | None) -> None:
     assert inputs.spec.queue_agents is not None
-    await create_user(yt, "queue_agent", token, superuser=True)
+    names = names_of(inputs, "QueueAgent")
+    await create_user(yt, names.kind.user, token, superuser=True)
     config = {
         "queue_agent": {"controller": {"enable_automatic_trimming": True}},
         "cypress_synchronizer": {"policy": "watching", "clusters": [inputs.name]},
     }
     await _create_config(yt, "//sys/queue_agents", config)
-    addresses = names_of(inputs, "QueueAgent").addresses(inputs.spec.queue_agents.instance_count)
+    addresses = names.addresses(inputs.spec.queue_agents.instance_count)
     entry = {
         "stages": {"production": {"addresses": addresses}},
         "queue_consumer_registration_manager": {"resolve_symlinks": True, "resolve_replicas": True},
     }
-    await _announce(yt, inputs, "queue_agent", entry)
+    await _publish(yt, inputs, "queue_agent", entry)
 
 
 async def _create_config(yt: Yt, root: str, config: dict[str, Any]) -> None:
-    """Only the first time: afterwards the dynamic config belongs to the administrator."""
+    """Creates a service's dynamic config unless it exists, since from then on it belongs to the administrator."""
     await yt.create("document", f"{root}/config", {"value": config}, recursive=True, ignore_existing=True)
 
 
-async def _announce(yt: Yt, inputs: Inputs, service: str, entry: dict[str, Any]) -> None:
+async def _publish(yt: Yt, inputs: Inputs, service: str, entry: dict[str, Any]) -> None:
     """Writes a service's entry of the cluster connection, and keeps whatever else an administrator has put in it.
 
     It takes one write, because masters refuse a connection that holds an incomplete entry.

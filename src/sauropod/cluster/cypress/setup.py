@@ -7,7 +7,7 @@ from sauropod.clients.yt import Yt
 from sauropod.cluster.cypress.bundles import set_up_bundles
 from sauropod.cluster.cypress.log_delivery import prepare_log_delivery, set_up_delivery_user
 from sauropod.cluster.cypress.services import set_up_query_tracker, set_up_queue_agent
-from sauropod.model.components import group_name
+from sauropod.model.components import KINDS, group_name, has_tables
 from sauropod.model.rendered import Inputs
 
 __all__ = ["SETUPS", "Setup", "prepare_log_delivery", "prepare_real_chunk_locations", "setup_for"]
@@ -31,29 +31,16 @@ SETUPS: dict[str, Setup] = {
     "QueueAgent": Setup("queueAgentInitCompleted", "InitQueueAgentCompleted", set_up_queue_agent),
     "Timbertruck": Setup("TimbertruckUserInitialized", "Initialization", set_up_delivery_user),
 }
-"""By component type; `setup_for` says which components have theirs. Each needs a proxy and the operator's user.
-
-The order that the upstream operator keeps:
-
-- TabletNode: the first group's pods, then the set-up. Once only, or it would bring back cells that were removed.
-- QueryTracker: tablet nodes with their bundles, the set-up, the `qt-state` Job, then the pods.
-- QueueAgent: tablet nodes with their bundles, the pods, the set-up, then the `qa-state` Job, which runs as the user
-  that the set-up creates. (Upstream writes the config and the addresses after the Job, which reads neither.)
-- Timbertruck: tablet nodes with their bundles, the set-up, then `prepare_log_delivery`. Servers do not wait for it.
-
-The set-ups of the query tracker and the queue agent publish their addresses, so they run again after scaling.
-"""
+"""By component type. Each needs a proxy and the operator's user, and runs where its kind declares `Stage.SETUP`."""
 
 
 def setup_for(inputs: Inputs, component_type: str, group: str = "") -> Setup | None:
     """The set-up that this component has in this cluster, if any."""
     spec = inputs.spec
-    if not spec.tablet_nodes:
-        return None  # every one of them is about dynamic tables
+    if not has_tables(spec, KINDS[component_type]):
+        return None
     if component_type == "TabletNode" and group != group_name(spec.tablet_nodes[0].name):
-        return None
-    if component_type == "QueryTracker" and not (spec.query_trackers and spec.query_trackers.instance_count):
-        return None
+        return None  # the first group sets up the bundles for all
     return SETUPS.get(component_type)
 
 

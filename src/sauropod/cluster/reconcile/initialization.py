@@ -30,7 +30,7 @@ _FINGERPRINT = "fingerprint "
 
 def secrets(assessed: AssessedCluster, component: Component) -> Work:
     def is_mine(secret: Manifest) -> bool:
-        """Every master cell lists the uploader's Secret."""
+        """Whether this component is the first to list it. Every master cell lists the uploader's Secret."""
         sharing = (c for c in assessed.desired.components.values() if identity(secret) in map(identity, c.secrets))
         return next(sharing).key == component.key
 
@@ -88,7 +88,7 @@ def task(name: TaskName, assessed: AssessedCluster, component: Component) -> Wor
 
 
 def restart_masters(assessed: AssessedCluster, component: Component) -> Work:
-    """Cell roles take effect when masters start from the snapshot that the first Job has built."""
+    """Restarts a new cluster's masters, whose cell roles take effect only from the first Job's snapshot."""
     if (
         TaskName.INIT_CELLS not in component.tasks
         or assessed.shutdown
@@ -119,10 +119,10 @@ def setup(assessed: AssessedCluster, component: Component) -> Work:
         secret = next(map(name_of, component.secrets), None)
         await found.run(yt, inputs, secret and await assessed.context.secret_value(inputs.namespace, secret))
 
-    # Bundles are set up once only. The others publish their addresses, and so follow scaling.
-    essence = None if component.type == TABLET_NODE else component.replicas
+    # Bundles are set up once, lest removed cells come back. The others publish addresses, and so follow scaling.
+    depends_on = None if component.type == TABLET_NODE else component.replicas
     return _in_cypress(
-        assessed, found.condition, found.reason, essence, f"{component.key} is being set up in Cypress", run
+        assessed, found.condition, found.reason, depends_on, f"{component.key} is being set up in Cypress", run
     )
 
 
@@ -151,8 +151,8 @@ def patch(assessed: AssessedCluster, component: Component) -> Work:
         return DONE
     wanted = _patch_config_map(assessed)
     run = partial(apply_patches, config_map=wanted)
-    essence = wanted["data"][PATCH_FILE]
-    return _in_cypress(assessed, "CypressPatchApplied", "Applied", essence, "Cypress patches are being applied", run)
+    depends_on = wanted["data"][PATCH_FILE]
+    return _in_cypress(assessed, "CypressPatchApplied", "Applied", depends_on, "Cypress patches are being applied", run)
 
 
 def _patch_config_map(assessed: AssessedCluster) -> Manifest:
@@ -164,12 +164,12 @@ def _in_cypress(
     assessed: AssessedCluster,
     condition: str,
     reason: str,
-    essence: object,
+    depends_on: object,
     message: str,
     run: Callable[[Yt], Awaitable[None]],
 ) -> Work:
-    """Runs again whenever `essence` changes. What the upstream operator has done only gets its fingerprint."""
-    note, found = _FINGERPRINT + digest(essence), assessed.conditions.get(condition)
+    """Work in Cypress that runs again whenever `depends_on` changes. If upstream has done it, it is only recorded."""
+    note, found = _FINGERPRINT + digest(depends_on), assessed.conditions.get(condition)
     done = found if found and found.status == "True" else None
     if done and done.message == note:
         return DONE

@@ -1,4 +1,4 @@
-"""The order in which a cluster comes up, as a change graph."""
+"""Brings a cluster up: runs the stages of every component, in the order that their kinds declare."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,49 +10,34 @@ from sauropod.cluster.reconcile import initialization, workloads
 from sauropod.cluster.reconcile.credentials import credentials
 from sauropod.cluster.reconcile.work import AssessedCluster, Work
 from sauropod.model.blocker import Blocker, worst
-from sauropod.model.graph import Change, Graph, Op, after
-from sauropod.model.rendered import Component, TaskName
+from sauropod.model.components import KINDS
+from sauropod.model.graph import Change, Graph
+from sauropod.model.rendered import Component
+from sauropod.model.stages import OfComponent, OfType, Stage, Start
 from sauropod.model.wording import kind_of, named
 
 STAGES: dict[str, Callable[[AssessedCluster, Component], Work]] = {
-    "secrets": initialization.secrets,
-    "objects": workloads.objects,
-    "scale": workloads.scale,
-    "pods": workloads.pods,
-    "restart": initialization.restart_masters,
-    "setup": initialization.setup,
-    "delivery": initialization.delivery,
-    "credentials": credentials,
-    "patch-config": initialization.patch_config,
-    "patch": initialization.patch,
-} | {name: partial(initialization.task, name) for name in TaskName}
-
-_API = "client/user hp/pods"
-_SERVERS = {"objects": "Master", "scale": "", "pods": ""}
-_ORDER: dict[str, dict[str, str]] = {
-    "Master": {**_SERVERS, "objects": "", "init-cells": "Master/pods", "restart": "", "init-cluster": ""},
-    "YtsaurusClient": {
-        "patch-config": "",
-        "user": "Master",
-        "credentials": _API,
-        "patch": f"{_API} qt/setup qa/setup yqla/yql-environment",
-    },
-    "TabletNode": {**_SERVERS, "setup": _API},
-    "Scheduler": {**_SERVERS, "user": "", "op-archive": f"{_API} TabletNode DataNode ExecNode ControllerAgent"},
-    "QueryTracker": {"setup": f"{_API} TabletNode DataNode", "qt-state": "", **_SERVERS},
-    "QueueAgent": {**_SERVERS, "objects": "Master TabletNode DataNode", "setup": _API, "qa-state": ""},
-    "YqlAgent": {"yql-environment": "Master", **_SERVERS},
-    "UI": {"user": "Master", **_SERVERS},
-    "StrawberryController": {"user": "Master Scheduler/pods DataNode", "strawberry-cluster": _API, **_SERVERS},
-    "Timbertruck": {"setup": f"{_API} TabletNode DataNode", "delivery": ""},
+    Stage.SECRETS: initialization.secrets,
+    Stage.OBJECTS: workloads.objects,
+    Stage.SCALE: workloads.scale,
+    Stage.PODS: workloads.pods,
+    Stage.RESTART: initialization.restart_masters,
+    Stage.SETUP: initialization.setup,
+    Stage.DELIVERY: initialization.delivery,
+    Stage.CREDENTIALS: credentials,
+    Stage.PATCH_CONFIG: initialization.patch_config,
+    Stage.PATCH: initialization.patch,
+    **{Stage[task.name]: partial(initialization.task, task) for kind in KINDS.values() for task in kind.tasks},
 }
-"""Each type's stages after its Secrets. A stage waits for the one before it, and for the types and stages named."""
+"""What finds the work left in each `Stage`. A stage's value, or the name of its task, finds it too."""
 
 
 @dataclass
 class Result:
     waiting: dict[str, Blocker] = field(default_factory=dict)
     """By component."""
+    active: list[tuple[Stage, str]] = field(default_factory=list)
+    """The stages that run or are waited for, each with its component's key, in graph order. None is merely blocked."""
     runnable: bool = False
     """Something could be done, as opposed to waited for."""
     progressed: bool = False
@@ -63,7 +48,7 @@ async def converge(assessed: AssessedCluster, *, act: bool) -> Result:
     """Does all that can be done now; without `act`, only says what that is."""
     graph, result = Graph(_changes(assessed)), Result()
 
-    async def perform(change: Change[Work]) -> Blocker | None:
+    async def perform(change: Change[OfComponent, Work]) -> Blocker | None:
         work, blocker = change.action, change.action.blocker
         result.runnable |= work.run is not None
         if work.run and act:
@@ -76,38 +61,35 @@ async def converge(assessed: AssessedCluster, *, act: bool) -> Result:
         return blocker
 
     progress = await advance(graph, perform)
+    result.active = [(name.stage, name.key) for name in graph.changes if name in progress.waiting]
     blockers = dict(progress.waiting)
     for name, awaited in graph.why_blocked(progress.finished).items():
-        if graph.changes[name].op is not Op.NOOP:
-            others = sorted({_key(each) for each in awaited} - {_key(name)})
-            blockers[name] = Blocker(reason="Blocked", message=f"waits for {named(*others) or ', '.join(awaited)}")
+        if not graph.changes[name].is_done:
+            others = named(*sorted({each.key for each in awaited} - {name.key})) or ", ".join(map(str, awaited))
+            blockers[name] = Blocker(reason="Blocked", message=f"waits for {others}")
     for name, blocker in blockers.items():
-        result.waiting[_key(name)] = worst([result.waiting.get(_key(name)), blocker]) or blocker
+        result.waiting[name.key] = worst([result.waiting.get(name.key), blocker]) or blocker
     return result
 
 
 def outstanding(assessed: AssessedCluster) -> list[str]:
     """What reconciliation would write, in words."""
-    works = ((_key(change.name), change.action) for change in _changes(assessed))
+    works = ((change.name.key, change.action) for change in _changes(assessed))
     return [f"{kind_of(key)}: {work.blocker.message}" for key, work in works if work.run and work.blocker]
 
 
-def _changes(assessed: AssessedCluster) -> Iterator[Change[Work]]:
+def _changes(assessed: AssessedCluster) -> Iterator[Change[OfComponent, Work]]:
     for key in assessed.desired.components:
         component = assessed.component(key)
-        previous: list[str] = []
-        for stage, awaited in ({"secrets": ""} | _ORDER.get(component.type, _SERVERS)).items():
-            waits = [*previous, *awaited.split()]
-            if stage == "objects" and key in assessed.assessment.applied:
-                waits = [f"{key}/secrets"]  # repair waits for no one
-            work = STAGES[stage](assessed, component)
-            op = Op.UPSERT if work.run else Op.EXISTS if work.blocker else Op.NOOP
-            yield Change(f"{key}/{stage}", op, work, (component.type, f"{component.type}/{stage}"), after(*waits))
-            previous = [f"{key}/{stage}"]
+        previous: tuple[OfComponent, ...] = ()
+        for start in (Start(Stage.SECRETS), *KINDS[component.type].start):
+            name, after = OfComponent(key, start.stage), (*previous, *start.after)
+            if start.stage is Stage.OBJECTS and key in assessed.assessment.applied:
+                after = (OfComponent(key, Stage.SECRETS),)  # a repair waits for no other component
+            work = STAGES[start.stage](assessed, component)
+            groups = (OfType(component.type), OfType(component.type, start.stage))
+            yield Change(name, work, groups, after, start.before, is_done=not (work.run or work.blocker))
+            previous = (name,)
     for key, revision in assessed.assessment.applied.items():
         if key not in assessed.desired.components and (work := workloads.wake(assessed, revision)).run:
-            yield Change(f"{key}/scale", Op.UPSERT, work, (), after())
-
-
-def _key(name: str) -> str:
-    return name.partition("/")[0]
+            yield Change(OfComponent(key, Stage.SCALE), work)

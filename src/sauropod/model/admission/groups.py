@@ -28,11 +28,6 @@ _LOCATION_TYPES = (
     "JobProxyLogs",
     "InitJobLogs",
 )
-_NEEDED_LOCATIONS = {
-    "Master": ("MasterChangelogs", "MasterSnapshots"),
-    "DataNode": ("ChunkStore",),
-    "ExecNode": ("ChunkCache", "Slots"),
-}
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 _OPERATOR_VOLUMES = frozenset(
@@ -48,8 +43,6 @@ _OPERATOR_VOLUMES = frozenset(
     | {"https-secret", "rpc-secret", "bus-secret", "bus-client-secret", "yql-agent-secret", "yql-agent-exec-secret"}
 )
 _HIGHEST = {"instance_count": 100_000, "min_port": MAX_PORT}
-LOOSELY_CHECKED = frozenset({"MasterCache", "KafkaProxy", "CypressProxy", "BundleController", "TabletBalancer"})
-"""The upstream webhook skips these kinds' paths and TLS. A cluster that runs under it must stay admissible."""
 
 
 def check_choice(path: str, value: str | None, known: Collection[str]) -> Iterator[Problem]:
@@ -74,11 +67,11 @@ def check_group(spec: YtsaurusSpec, group: Group) -> Iterator[Problem]:
     yield from _resolver(path, instance, spec)
     if not isinstance(instance, InstanceSpec):
         return
-    yield from _locations(path, instance, _NEEDED_LOCATIONS.get(group.type, ()))
+    yield from _locations(path, instance, group.kind.required_locations)
     yield from _volumes(path, instance)
     yield from _structured_loggers(path, instance)
     yield from _log_delivery(path, instance, spec)
-    if group.type not in LOOSELY_CHECKED:
+    if not group.kind.is_loosely_checked:
         yield from _paths(path, instance)
         if instance.enable_anti_affinity is not None:
             yield Problem(f"{path}.enableAntiAffinity", "is no longer supported; use affinity.podAntiAffinity")

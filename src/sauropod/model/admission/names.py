@@ -17,9 +17,6 @@ _MAX_ANNOTATION_BYTES = 256 * 1024
 _MAX_NAME = 63
 _MAX_STATEFUL_SET_NAME = 52
 """Its pods get a label made of this name and a hash of up to eleven more characters."""
-_WITH_JOBS = frozenset(
-    {"Master", "Scheduler", "QueryTracker", "QueueAgent", "YqlAgent", "UI", "StrawberryController", "YtsaurusClient"}
-)
 
 
 def check_labels(path: str, labels: dict[str, str]) -> Iterator[Problem]:
@@ -91,7 +88,7 @@ def _services(group: Group) -> list[str]:
 def _derived_names(name: str, suffix: str, group: Group) -> Iterator[tuple[str, int]]:
     """The longest names and label values that are built for a group, each with its limit."""
     label = f"{group.kind.label}-{group.group}" if group.group else group.kind.label
-    has_jobs = group.type in _WITH_JOBS and not group.group
+    has_jobs = group.kind.tasks and not group.group
     yield f"{name}-{label}{'-init-job' if has_jobs else ''}", _MAX_NAME
     if group.kind.is_server:
         yield f"{label}-monitoring", _MAX_NAME

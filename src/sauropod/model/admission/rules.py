@@ -13,21 +13,10 @@ from sauropod.model.components import KINDS, Group, groups
 from sauropod.model.problems import Problem
 from sauropod.model.spec import Component, ComponentUpdateSelector, MastersSpec, YtsaurusSpec
 
-_NEEDS = {
-    "ExecNode": ("Scheduler",),
-    "Scheduler": ("ControllerAgent",),
-    "ControllerAgent": ("Scheduler",),
-    "StrawberryController": ("Scheduler",),
-    "QueryTracker": ("TabletNode", "Scheduler"),
-    "QueueAgent": ("TabletNode",),
-    "YqlAgent": ("QueryTracker",),
-}
-_ONLY_BY_CLASS = ("UI", "CypressProxy")
 _PLAN_TYPES = sorted(
-    {kind.type for kind in KINDS.values() if kind.field and kind.type not in _ONLY_BY_CLASS}
+    {kind.type for kind in KINDS.values() if kind.field and not kind.is_selected_by_class}
     | {"ClusterConnection", "NativeClientConfig", "ImageHeater"}
 )
-_BULK_ONLY = ("QueryTracker", "QueueAgent", "YqlAgent")
 
 
 def check_spec(name: str, spec: YtsaurusSpec) -> list[Problem]:
@@ -66,7 +55,7 @@ def _top_level(spec: YtsaurusSpec) -> Iterator[Problem]:
 
 
 def _images(path: str, node: object) -> Iterator[Problem]:
-    """YAML's block styles end a value with a line break, and editors curl quotes."""
+    """Refuses images with stray characters, such as the line break of a YAML block or an editor's curly quotes."""
     if isinstance(node, list):
         for at, item in enumerate(node):
             yield from _images(f"{path}[{at}]", item)
@@ -79,10 +68,10 @@ def _images(path: str, node: object) -> Iterator[Problem]:
 
 def _dependencies(found: list[Group]) -> Iterator[Problem]:
     present = {group.type for group in found}
-    for dependent, needs in _NEEDS.items():
-        for needed in needs:
-            if dependent in present and needed not in present:
-                yield Problem(f"spec.{KINDS[needed].field}", f"is required with {KINDS[dependent].field}")
+    for kind in dict.fromkeys(group.kind for group in found):
+        for needed in kind.requires:
+            if needed not in present:
+                yield Problem(f"spec.{KINDS[needed].field}", f"is required with {kind.field}")
 
 
 def _cells(spec: YtsaurusSpec, found: list[Group]) -> Iterator[Problem]:
@@ -126,7 +115,7 @@ def _update_plan(spec: YtsaurusSpec) -> Iterator[Problem]:
             yield Problem(f"{path}.component", "give exactly one of class and component")
         if entry.class_ in ("Nothing", "Everything") and len(spec.update_plan) > 1:
             yield Problem(f"{path}.class", f"{entry.class_} must be the only entry of updatePlan")
-        if component.type in _ONLY_BY_CLASS:
+        if component.type in KINDS and KINDS[component.type].is_selected_by_class:
             yield Problem(
                 f"{path}.component.type", f"{component.type} can be selected only by a class, such as Stateless"
             )
@@ -138,9 +127,10 @@ def _update_plan(spec: YtsaurusSpec) -> Iterator[Problem]:
 def _strategy(path: str, entry: ComponentUpdateSelector, component: Component, spec: YtsaurusSpec) -> Iterator[Problem]:
     if entry.strategy is None:
         return
+    kind = KINDS.get(component.type or "")
     if entry.class_ or not component.type:
         yield Problem(f"{path}.strategy", "needs component.type, and cannot be given for a class")
-    elif component.type in _BULK_ONLY and (entry.strategy.rolling_update or entry.strategy.on_delete):
+    elif kind and kind.is_bulk_only and (entry.strategy.rolling_update or entry.strategy.on_delete):
         yield Problem(f"{path}.strategy", f"{component.type} supports neither rollingUpdate nor onDelete")
     several = component.type == "DataNode" and not component.name and len(spec.data_nodes) > 1
     if several and entry.strategy.rolling_update and entry.concurrency is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sauropod.model.admission.groups import LOOSELY_CHECKED
 from sauropod.model.components import Group
 from sauropod.model.problems import Problem
 from sauropod.model.spec import ClusterFeatures, HTTPTransportSpec, InstanceSpec, RPCTransportSpec, YtsaurusSpec
@@ -22,7 +21,7 @@ def check_security(spec: YtsaurusSpec, groups: list[Group]) -> Iterator[Problem]
     elif secure:
         yield Problem("spec.nativeTransport", f"is required {_WHEN_SECURE}")
     for group in groups:
-        if isinstance(group.spec, InstanceSpec) and group.spec.native_transport and group.type not in LOOSELY_CHECKED:
+        if isinstance(group.spec, InstanceSpec) and group.spec.native_transport and not group.kind.is_loosely_checked:
             yield from _native(f"{group.field_path}.nativeTransport", group.spec.native_transport, secure)
     for at, proxies in enumerate(spec.rpc_proxies):
         path, transport = f"spec.rpcProxies[{at}].transport", proxies.transport or RPCTransportSpec()

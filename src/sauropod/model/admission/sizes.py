@@ -14,8 +14,6 @@ MAX_ITEMS = 500
 MAX_PATH_BYTES = 4095
 """Linux opens no longer path, and configs repeat a location's path for each log."""
 
-_LISTED = ("Master", "Discovery", "MasterCache", "CypressProxy", "QueryTracker", "QueueAgent", "YqlAgent")
-"""The types whose pods are listed one by one, in other servers' configs or in Cypress."""
 _LISTS = (
     *("volumes", "volumeMounts", "volumeClaimTemplates", "locations", "sidecars", "initContainers"),
     *("loggers", "structuredLoggers", "jobProxyLoggers"),
@@ -41,7 +39,7 @@ def check_counts(groups: list[Group]) -> Iterator[Problem]:
         yield Problem(max(set(paths), key=paths.count), message)
         return
     for group in (group for group in groups if group.kind.is_server):
-        if group.type in _LISTED and group.instance.instance_count > MAX_LISTED_INSTANCES:
+        if group.kind.is_listed and group.instance.instance_count > MAX_LISTED_INSTANCES:
             message = f"must be at most {MAX_LISTED_INSTANCES}, since configs list these pods one by one"
             yield Problem(f"{group.field_path}.instanceCount", message)
         for name, info in type(group.instance).model_fields.items():

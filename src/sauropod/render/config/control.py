@@ -33,7 +33,7 @@ def master(inputs: Inputs, group: Group) -> Config:
 
 
 def _replication(data_nodes: int) -> Config:
-    """As many replicas as the cluster has room for, up to three, or five for journals."""
+    """The default replication factors: as many as there are data nodes, up to three, or five for journals."""
     replicas = max(1, min(3, data_nodes))
     journal_replicas = 5 if data_nodes >= 5 else replicas
     majority = journal_replicas // 2 + 1
@@ -69,11 +69,11 @@ def controller_agent(inputs: Inputs, group: Group) -> Config:
 
 
 def query_tracker(inputs: Inputs, group: Group) -> Config:
-    return server(inputs, group) | {"user": "query_tracker", "create_state_tables_on_startup": True}
+    return server(inputs, group) | {"user": group.kind.user, "create_state_tables_on_startup": True}
 
 
 def queue_agent(inputs: Inputs, group: Group) -> Config:
-    return peer_server(inputs, group) | {"user": "queue_agent", "queue_agent": {"stage": "production"}}
+    return peer_server(inputs, group) | {"user": group.kind.user, "queue_agent": {"stage": "production"}}
 
 
 def bundle_controller(inputs: Inputs, group: Group) -> Config:

@@ -44,7 +44,7 @@ def strawberry(inputs: Inputs, group: Group) -> Config:
     proxy = names.http_proxy_address(inputs)
     return {
         "location_proxies": [proxy],
-        "strawberry": {"root": _STRAWBERRY_ROOT, "stage": "production", "robot_username": names.STRAWBERRY_USER},
+        "strawberry": {"root": _STRAWBERRY_ROOT, "stage": "production", "robot_username": group.kind.user},
         "controllers": by_key({family: _chyt(inputs) if family == "chyt" else {} for family in _families(spec)}),
         "http_api_endpoint": f":{names.STRAWBERRY_PORT}",
         "http_location_aliases": {proxy: [inputs.name]},
@@ -61,7 +61,7 @@ def _routes(spec: StrawberryControllerSpec) -> dict[str, str]:
 
 
 def _chyt(inputs: Inputs) -> Config:
-    """Cliques run as operations, so the controller puts the bus's keys into their vault."""
+    """The CHYT controller's config. Cliques run as operations, so it puts the bus's keys into their vault."""
     bus = bus_of(inputs)
     pems = [bus.ca, *bus.client_pair.values(), *bus.server_pair.values()]
     return present(

@@ -8,7 +8,6 @@ from typing import Any
 from sauropod.model.components import Group
 from sauropod.model.rendered import Inputs
 from sauropod.model.spec import DataNodesSpec, ExecNodesSpec, InstanceSpec, LocationSpec, TabletNodesSpec
-from sauropod.render import names
 from sauropod.render.config.server import server, unsynced_io
 from sauropod.render.config.values import Config, given, present, required_locations, resource, whole
 
@@ -16,7 +15,7 @@ _MAX_STORE_RESERVE = 25 << 30
 
 
 def single_precision(number: float | Decimal) -> float:
-    """CPU counts are 32-bit floats upstream, and the rounding shows in the sixth decimal."""
+    """Rounds a CPU count to a 32-bit float as upstream does, which shows in the sixth decimal."""
     return float(struct.unpack("f", struct.pack("f", float(number)))[0])
 
 
@@ -28,7 +27,7 @@ def node(inputs: Inputs, group: Group, flavor: str, resource_limits: Config) -> 
         resource_limits=resource_limits,
         tags=spec.tags or None,
         rack=spec.rack or None,
-        skynet_http_port=names.SKYNET_PORTS[group.type],
+        skynet_http_port=group.kind.skynet_port,
     )
 
 

@@ -19,7 +19,7 @@ def yql_agent(inputs: Inputs, group: Group) -> Config:
     engine = spec_of(group, YQLAgentSpec).dq_engine
     proxy = names.http_proxy_address(inputs, headless=True)
     return server(inputs, group) | {
-        "user": names.YQL_USER,
+        "user": group.kind.user,
         "yql_agent": {
             "gateway_config": {
                 "mr_job_bin": _JOB_BINARY,
@@ -27,7 +27,7 @@ def yql_agent(inputs: Inputs, group: Group) -> Config:
                 "cluster_mapping": [{"name": inputs.name, "cluster": proxy, "default": True}],
             },
             "enable_dq": engine is not None,
-            **(_dq(inputs, engine) if engine else {}),
+            **(_dq(inputs, engine, group.kind.user) if engine else {}),
             "yt_token_path": _token_file(names.YQL_TOKEN_VOLUME),
             "yql_plugin_shared_library": f"{_LIBRARIES}/libyqlplugin.so",
             "additional_system_libs": [
@@ -42,7 +42,7 @@ def yql_agent(inputs: Inputs, group: Group) -> Config:
     }
 
 
-def _dq(inputs: Inputs, engine: YQLDQEngineSpec) -> Config:
+def _dq(inputs: Inputs, engine: YQLDQEngineSpec, user: str) -> Config:
     proxy = names.http_proxy_address(inputs)
     settings = [{"name": setting.name, "value": setting.value} for setting in engine.gateway_default_settings]
     backend = present(
@@ -74,7 +74,7 @@ def _dq(inputs: Inputs, engine: YQLDQEngineSpec) -> Config:
             "yt_coordinator": {
                 "cluster_name": proxy,
                 "token_file": _token_file(names.YQL_TOKEN_VOLUME),
-                "user": names.YQL_USER,
+                "user": user,
             },
         },
     }

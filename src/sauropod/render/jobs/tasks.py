@@ -3,16 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sauropod.model.components import Group
+from sauropod.model.components import Group, has_tables
+from sauropod.model.kind import MAIN_SCRIPT, Migration
 from sauropod.model.rendered import Inputs, TaskName
 from sauropod.model.spec import MastersSpec, YtsaurusSpec
 from sauropod.render import config, yson
 from sauropod.render import names as n
 
-_MAIN = "init-job-script.sh"
 _WEEK = 7 * 86400
 """For a Job that takes as long as the masters' state is large, and whose step has a deadline."""
-_ARCHIVE_USER = "operation_archivarius"
 _SECONDARY_ROLES = ["cypress_node_host", "chunk_host"]
 _MASTER_SCRIPTS = {
     "master-cells-initialization.sh": "init-cells.sh",
@@ -49,7 +48,7 @@ class Run:
     files: Mapping[str, str]
     """The ConfigMap's config files."""
     settings: Settings
-    entry: str = _MAIN
+    entry: str = MAIN_SCRIPT
     reason: str = "InitJob"
     credentials: Mapping[str, Credential] = field(default_factory=dict)
     """By environment variable."""
@@ -69,8 +68,14 @@ Runs = dict[TaskName, Run]
 
 
 def runs_of(inputs: Inputs, group: Group) -> Runs:
-    build = _BY_TYPE.get(group.type)
-    return build(inputs, n.names_for(inputs, group)) if build and not group.group else {}
+    """The group's Jobs: those that its kind declares, unless they take code of their own."""
+    kind, names = group.kind, n.names_for(inputs, group)
+    if group.group or (kind.migration and not has_tables(inputs.spec, kind)):
+        return {}
+    if build := _CUSTOM.get(kind.type):
+        return build(inputs, names)
+    runs = {TaskName.USER: _user(names)} if TaskName.USER in kind.tasks else {}
+    return runs | ({kind.migration.task: _migration(inputs, kind.migration)} if kind.migration else {})
 
 
 def _native(inputs: Inputs) -> dict[str, str]:
@@ -118,7 +123,7 @@ def _masters(inputs: Inputs, _: n.Names) -> Runs:
 
 
 def _cell_descriptors(spec: YtsaurusSpec) -> dict[str, object]:
-    """A primary cell without roles is left out, so that the servers' own default holds."""
+    """Each master cell's roles. A primary cell without any is left out, so that the servers' own default holds."""
 
     def roles(cell: MastersSpec) -> list[str]:
         return _SECONDARY_ROLES if cell.roles is None else list(cell.roles)
@@ -128,44 +133,21 @@ def _cell_descriptors(spec: YtsaurusSpec) -> dict[str, object]:
     return {str(cell.cell_tag): {"roles": roles(cell)} for cell in primary + secondary}
 
 
-def _user(names: n.Names, user: str, *, job: str = "user", superuser: bool = True) -> Run:
-    settings = {"USER_NAME": user, "SUPERUSER": "yes" if superuser else ""}
+def _user(names: n.Names, *, job: str = "user", superuser: bool = True) -> Run:
+    settings = {"USER_NAME": names.kind.user, "SUPERUSER": "yes" if superuser else ""}
     token = {"USER_TOKEN": Credential(names.secret)}
-    return Run(job, {_MAIN: "user.sh"}, _native(names.inputs), settings, credentials=token)
+    return Run(job, {MAIN_SCRIPT: "user.sh"}, _native(names.inputs), settings, credentials=token)
 
 
-def _migration(inputs: Inputs, job: str, *keys: str) -> Run:
+def _migration(inputs: Inputs, migration: Migration) -> Run:
     settings = {"PROXY": n.http_proxy_address(inputs, headless=True)}
-    scripts = dict.fromkeys(keys, f"{job}.sh")
-    return Run(job, scripts, _native(inputs), settings, entry=keys[0], as_own_user=True, migration=True)
-
-
-def _client(_: Inputs, names: n.Names) -> Runs:
-    return {TaskName.USER: _user(names, n.OPERATOR_USER)}
+    scripts = dict.fromkeys(migration.script_keys, f"{migration.task}.sh")
+    run = Run(migration.task.value, scripts, _native(inputs), settings, as_own_user=True, migration=True)
+    return replace(run, entry=migration.script_keys[0], reason=migration.reason)
 
 
 def _ui(_: Inputs, names: n.Names) -> Runs:
-    return {TaskName.USER: _user(names, n.UI_USER, job="default", superuser=False)}
-
-
-def _scheduler(inputs: Inputs, names: n.Names) -> Runs:
-    if not inputs.spec.tablet_nodes:
-        return {}  # the archive is dynamic tables
-    archive = _migration(inputs, "op-archive", "operations-archive-initialization.sh", "operations-archive-update.sh")
-    return {
-        TaskName.USER: _user(names, _ARCHIVE_USER),
-        TaskName.OP_ARCHIVE: replace(archive, reason="InitOperationsArchive"),
-    }
-
-
-def _query_tracker(inputs: Inputs, _: n.Names) -> Runs:
-    trackers = inputs.spec.query_trackers
-    wanted = trackers and trackers.instance_count and inputs.spec.tablet_nodes
-    return {TaskName.QT_STATE: _migration(inputs, "qt-state", _MAIN)} if wanted else {}
-
-
-def _queue_agent(inputs: Inputs, _: n.Names) -> Runs:
-    return {TaskName.QA_STATE: _migration(inputs, "qa-state", _MAIN)} if inputs.spec.tablet_nodes else {}
+    return {TaskName.USER: _user(names, job="default", superuser=False)}
 
 
 def _yql_agent(inputs: Inputs, names: n.Names) -> Runs:
@@ -178,7 +160,7 @@ def _yql_agent(inputs: Inputs, names: n.Names) -> Runs:
         _native(inputs),
         {
             "CLUSTER_NAME": inputs.name,
-            "USER_NAME": n.YQL_USER,
+            "USER_NAME": names.kind.user,
             "DQ_USER": n.YQL_EXEC_USER if dq else "",
             "ADDRESSES": yson.dumps(names.addresses(agents.instance_count)),
         },
@@ -197,13 +179,13 @@ def _strawberry(inputs: Inputs, names: n.Names) -> Runs:
     file = config.STRAWBERRY_INIT_CLUSTER_FILE
     return {
         TaskName.USER: replace(
-            _user(names, n.STRAWBERRY_USER),
-            scripts={_MAIN: "strawberry-user.sh"},
-            settings={"USER_NAME": n.STRAWBERRY_USER, "CONTROLLER_URL": url},
+            _user(names),
+            scripts={MAIN_SCRIPT: "strawberry-user.sh"},
+            settings={"USER_NAME": names.kind.user, "CONTROLLER_URL": url},
         ),
         TaskName.STRAWBERRY_CLUSTER: Run(
             "cluster",
-            {_MAIN: "strawberry-cluster.sh"},
+            {MAIN_SCRIPT: "strawberry-cluster.sh"},
             {file: config.strawberry_init_cluster_config(inputs)},
             {"CONFIG_FILE": file, "CONTROLLER_OPTIONS": ["--log-to-stderr"] if controller.log_to_stderr else []},
             as_own_user=True,
@@ -212,13 +194,9 @@ def _strawberry(inputs: Inputs, names: n.Names) -> Runs:
     }
 
 
-_BY_TYPE: dict[str, Callable[[Inputs, n.Names], Runs]] = {
+_CUSTOM: dict[str, Callable[[Inputs, n.Names], Runs]] = {
     "Master": _masters,
-    "YtsaurusClient": _client,
     "UI": _ui,
-    "Scheduler": _scheduler,
-    "QueryTracker": _query_tracker,
-    "QueueAgent": _queue_agent,
     "YqlAgent": _yql_agent,
     "StrawberryController": _strawberry,
 }

@@ -8,11 +8,9 @@ from sauropod.render.names import Names
 from sauropod.render.objects.frontends import UI_SECRET_FILE
 from sauropod.render.pods import metadata
 
-_WITH_OWN_USER = {"YtsaurusClient", "Scheduler", "QueryTracker", "QueueAgent", "YqlAgent", "UI", "StrawberryController"}
-
 
 def secrets_for(names: Names, group: Group) -> list[Manifest]:
-    found = [_secret(names, names.secret)] if group.type in _WITH_OWN_USER else []
+    found = [_secret(names, names.secret)] if group.kind.user else []
     if group.type == "UI":
         found[0]["stringData"][UI_SECRET_FILE] = f'{{"oauthToken" : "{TOKEN_PLACEHOLDER}"}}'
     elif group.type == "Timbertruck":
@@ -35,7 +33,7 @@ def _secret(names: Names, name: str) -> Manifest:
 
 
 def _uploader_secret(inputs: Inputs) -> Manifest:
-    """All cells share this one, so each of them lists the same manifest, labelled as the first that needs it."""
+    """The snapshot uploader's Secret. All master cells share it, so it is labelled as the first that needs it."""
     cells = [*inputs.spec.secondary_masters, inputs.spec.primary_masters]
     first = next(cell for cell in cells if cell.hydra_persistence_uploader is not None)
     return _secret(n.master_names(inputs, first.cell_tag), n.user_secret(n.UPLOADER_USER))
