@@ -24,7 +24,7 @@ _SETS_IN_CONFIGS = {"include_categories", "exclude_categories", "pool_trees"}
 
 
 def compare_objects(path: Path, old: Any, new: Any) -> Iterator[Difference]:
-    """Takes parts of objects as `intent` gives them. A list's order counts only where it changes what runs."""
+    """The differences between parts of objects, as `intent` gives them. Order counts only if it changes what runs."""
     key = path[-1] if path else ""
     if old == new or key in _DERIVED:
         return
@@ -47,13 +47,13 @@ def compare_objects(path: Path, old: Any, new: Any) -> Iterator[Difference]:
 
 
 def _in_effect(resources: dict[str, Any] | None) -> dict[str, Any]:
-    """Kubernetes gives a container each request that it lacks from its limit."""
+    """A container's resources after Kubernetes has filled in each missing request from its limit."""
     limits, requests = (dig(resources, key, default={}) for key in ("limits", "requests"))
     return (resources or {}) | {"limits": limits, "requests": limits | requests}
 
 
 def _order_matters(key: str, items: dict[str, Any]) -> bool:
-    """Init containers run in turn, and a variable can refer only to those before it."""
+    """Whether a list's order counts: init containers run in turn, and a variable can refer only to earlier ones."""
     return key == "initContainers" or (key == "env" and any("$(" in each.get("value", "") for each in items.values()))
 
 
@@ -75,7 +75,7 @@ def _unordered(node: Any) -> Any:
 
 
 def compare_configs(path: Path, old: Any, new: Any) -> Iterator[Difference]:
-    """Takes trees under their file's name. A server tells `1` from `1.0` and `%true`, and `{}` from `#` and nothing."""
+    """The differences between configs, by file name. A server tells `1` from `1.0` and `%true`, and `{}` from `#`."""
     if old is new or (_is_set(path, old) and _frozen(path, old) == _frozen(path, new)):
         return
     if all(isinstance(side, dict) or side is ABSENT for side in (old, new)) and {*_keys(old), *_keys(new)}:
@@ -98,12 +98,12 @@ def _holds_maps(value: Any) -> bool:
 
 
 def _is_set(path: Path, value: Any) -> bool:
-    """A node's tags, and the rules and categories of logs, have no order."""
+    """Whether this is a list without order: a node's tags, or the rules and categories of logs."""
     return isinstance(value, list) and (path[-1] in _SETS_IN_CONFIGS or path[1:] in (("tags",), ("logging", "rules")))
 
 
 def _frozen(path: Path, value: Any) -> Any:
-    """Equal for values that mean the same to a server."""
+    """A comparable form of a value, equal for values that mean the same to a server."""
     if isinstance(value, dict):
         return frozenset((key, _frozen((*path, key), item)) for key, item in value.items())
     if isinstance(value, list):

@@ -65,7 +65,7 @@ def read_documents(data: bytes, *, embedded: bool = False) -> list[Document]:
 
 
 def _joined_surrogates(escape: re.Match[bytes]) -> bytes:
-    """The one thing in JSON that a YAML parser does not read is a character escaped as two halves."""
+    """Joins each character that JSON escapes as a surrogate pair, which a YAML parser does not read."""
     return str(json.loads(b'"%b"' % escape[1])).encode() if escape[1] else escape[0]
 
 
@@ -123,7 +123,7 @@ class _Anchored:
 
 
 class _Builder:
-    """Charges each alias the full size of what it stands for, so that nothing is expanded before it is refused."""
+    """Builds values from YAML. An alias counts at its full size, so nothing is expanded before it is refused."""
 
     def __init__(self, events: Iterator[yaml.Event], embedded_size: int | None) -> None:
         self._events, self._embedded_size = events, embedded_size

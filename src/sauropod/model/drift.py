@@ -109,7 +109,7 @@ def detect(
     rerender: Callable[[], list[Manifest]],
     parse: ConfigParser,
 ) -> Drift:
-    """`rerender` gives today's rendering of the applied revision's inputs, which tells an edit from the rest."""
+    """Finds a component's drift. `rerender` renders the applied inputs anew, which tells an edit from the rest."""
     live_image = next(iter(images_of(live_workload)), applied.image)
     if not desired.objects:
         return Drift(applied, desired, [Reason(cause=Cause.REMOVED, path=applied.component)], [], live_image)
@@ -134,7 +134,7 @@ def detect(
 def differences(
     old: list[Manifest], new: list[Manifest], parse: ConfigParser, overrides: Collection[str] | None = None
 ) -> list[Reason]:
-    """Each path starts with the object: `ConfigMap/yt-master-config:ytserver-master.yson/logging/rules`."""
+    """What differs, by paths such as `ConfigMap/yt-master-config:ytserver-master.yson/logging/rules`."""
     before, after = ({identity(manifest): manifest for manifest in objects} for objects in (old, new))
     reasons: list[Reason] = []
     for name in after | before:
@@ -167,7 +167,7 @@ def template_matches(wanted: Manifest, live: Manifest) -> bool:
 
 
 def acceptance(wanted: Manifest, live: Manifest) -> str:
-    """Names the fact that the API server, or a webhook of its, turns this template into that one."""
+    """A digest which records that the API server, or a webhook, stores the wanted template as the live one."""
     return digest([intent(wanted["spec"]["template"]), intent(unrestarted_template(live, wanted))])
 
 

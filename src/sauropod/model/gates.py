@@ -1,4 +1,4 @@
-"""Holds a change to the stricter of the gates before and after the edit that brought it.
+"""Applies to a change the stricter approval and window: those from before its edit, or those from after.
 
 The cluster's status remembers the gates in the condition `Gated`. So an edit that changes the spec and also drops an
 annotation, as applying an older file does, still waits for its approval and its window.
@@ -67,6 +67,6 @@ class Gates(StoredModel):
 
     @property
     def message(self) -> str:
-        """Empty if there is no gate to remember."""
+        """The gates as the text that stores them; empty if there is none to remember."""
         is_gated = self.approval or self.hold or self.window or self.earlier_window
         return self.model_dump_json(by_alias=True, exclude_defaults=True) if is_gated else ""

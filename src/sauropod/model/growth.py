@@ -1,4 +1,4 @@
-"""The instance counts that reach other components' configs, and that those components can do without.
+"""Instance counts that can grow without restarting the other components whose configs list those pods.
 
 A server that knows of fewer data nodes, caches or discovery servers than there are still works. One that counts on
 more than there are does not, so a count that shrinks is an edit like any other.

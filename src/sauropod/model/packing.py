@@ -61,7 +61,7 @@ def unpack(data: Mapping[str, Any], parts: Mapping[str, str]) -> Revision:
 
 
 def compress(text: str) -> str:
-    """As base64, which is how both JSON and a ConfigMap hold bytes."""
+    """Compresses to base64, which is how both JSON and a ConfigMap hold bytes."""
     return base64.b64encode(gzip.compress(text.encode(errors="surrogatepass"), 6, mtime=0)).decode()
 
 
@@ -71,12 +71,12 @@ def decompress(text: str) -> str:
 
 @lru_cache(maxsize=16)
 def _parsed(text: str) -> Any:
-    """The revisions that share a part share its memory too."""
+    """Parses a part once, so that the revisions that share it share its memory too."""
     return json.loads(text)
 
 
 def _edits(model: str, text: str) -> Edits:
-    """Takes linear time, where difflib is quadratic for a file with many equal lines."""
+    """The edits that turn `model` into `text`, found in linear time: difflib is quadratic for many equal lines."""
     lines = model.splitlines(keepends=True)
     first = {line: at for at, line in reversed(list(enumerate(lines)))}
     edits: Edits = []

@@ -36,7 +36,7 @@ def _total(quota: Manifest, pods: Iterable[tuple[Manifest, int]]) -> defaultdict
 
 
 def _usage(pod: Manifest) -> dict[str, Decimal]:
-    """Init containers run one at a time, before the rest, unless they are sidecars."""
+    """What a pod counts toward a quota. Init containers run one at a time, before the rest, unless sidecars."""
     usage: defaultdict[str, Decimal] = defaultdict(Decimal, pods=Decimal(1))
     init = pod.get("initContainers", [])
     for container in (*pod["containers"], *(each for each in init if each.get("restartPolicy") == "Always")):

@@ -22,7 +22,7 @@ def surplus(situation: Situation) -> dict[str, Revision]:
 
 
 def scaling_first(situation: Situation, update: Choice) -> Choice:
-    """Pods that are to go do so before any others restart. That needs no entry in `spec.updatePlan`.
+    """Puts the removal of surplus pods before any restart. That needs no entry in `spec.updatePlan`.
 
     Where the cluster cannot be asked to drain them, an update goes first, because it may be the cure.
     """

@@ -122,7 +122,7 @@ def _convert(schema: Schema, definitions: Schema, enclosing: tuple[str, ...]) ->
 
 
 def _nullable(schema: Schema) -> Schema:
-    """The API server refuses null under any `enum`, even one that lists it, so a pattern takes the enum's place."""
+    """The schema with null allowed. A pattern replaces an `enum`, under which the API server refuses any null."""
     result = {key: value for key, value in schema.items() if key != "enum"} | {"nullable": True}
     if "enum" in schema and schema.get("type") == "string":
         result["pattern"] = f"^({'|'.join(map(re.escape, schema['enum']))})$"

@@ -30,7 +30,7 @@ class Selection:
 def select(
     spec: YtsaurusSpec, drifted: Sequence[Revision], held: Collection[str] = (), free: Collection[str] = ()
 ) -> Selection:
-    """A held component is never chosen but takes up `concurrency`, so that a bad group stops the ones behind it.
+    """Chooses what may restart. A held component is not chosen but takes up `concurrency`, and so stops later ones.
 
     Those in `free` take up none.
     """

@@ -58,7 +58,7 @@ class Service(StoredModel):
 
 @dataclass(frozen=True, slots=True)
 class Server:
-    """One pod of a vital type."""
+    """One pod of a type that users depend on: a master, an HTTP proxy, a data node or a tablet node."""
 
     component: str
     up: bool
@@ -142,7 +142,7 @@ class _Pool:
 
     @property
     def is_essential(self) -> bool:
-        """The cluster's address leads to the HTTP proxies of the default role."""
+        """Whether the cluster is down without it: masters, and the HTTP proxies that its address leads to."""
         return self.type == MASTER or (self.type == HTTP_PROXY and not self.group)
 
     def whole_since(self) -> datetime:
@@ -166,7 +166,7 @@ class _Pool:
 def _pools(
     expected: Mapping[str, int], servers: Iterable[Server], served: Container[str], *, trusts_spec: bool
 ) -> list[_Pool]:
-    """The gravest first. A spec that is refused says nothing of what should run, so then the pods that exist count.
+    """The pools, most important first. With a refused spec, the pods that exist count in place of those wanted.
 
     Nobody depends on a group that has never been ready, so it counts only toward its type.
     """

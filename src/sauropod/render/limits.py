@@ -50,7 +50,7 @@ def _past(what: str, size: int, limit: int) -> str:
 
 
 def _size(value: Any) -> int:
-    """As JSON, in which the API server writes three harmless characters as escapes."""
+    """The length as the API server's JSON, in which `<`, `>` and `&` are escaped."""
     text = json.dumps(value, separators=(",", ":"))
     return len(text) + 5 * sum(map(text.count, "<>&"))
 
@@ -95,7 +95,7 @@ def _component_problems(inputs: Inputs, component: Component) -> Iterator[Proble
     of_tasks = [each for task in component.tasks.values() for each in (task.config_map, task.job)]
     for manifest in (*component.objects, *of_tasks):
         if (size := _text_size(manifest.get("data", {}))) > MAX_CONFIG_MAP:
-            yield _blamed(
+            yield _size_problem(
                 inputs, component, [manifest], _past(f"{identity(manifest)} would hold", size, MAX_CONFIG_MAP)
             )
             return
@@ -108,11 +108,11 @@ def _component_problems(inputs: Inputs, component: Component) -> Iterator[Proble
             return
     if (size := _size(component.objects)) > MAX_REVISION:
         what = f"the revision of {component.key}, which holds its objects, would take"
-        yield _blamed(inputs, component, component.objects, _past(what, size, MAX_REVISION))
+        yield _size_problem(inputs, component, component.objects, _past(what, size, MAX_REVISION))
 
 
-def _blamed(inputs: Inputs, component: Component, objects: list[Manifest], message: str) -> Problem:
-    """Names the largest override that went into the objects, or else the group."""
+def _size_problem(inputs: Inputs, component: Component, objects: list[Manifest], message: str) -> Problem:
+    """A problem that names the largest override that went into the objects, or else the group."""
     files = [(each["metadata"]["name"], file) for each in objects for file in each.get("data", {})]
     keys = [key for name, file in files for key in override_keys(name, file) if key in inputs.overrides]
     largest = max(keys, key=lambda key: len(inputs.overrides[key]), default=None)

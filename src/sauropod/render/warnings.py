@@ -1,4 +1,4 @@
-"""What a resource sets in vain. None of it is refused, since the upstream operator accepts it."""
+"""Warnings about settings that have no effect. None of it is refused, since the upstream operator accepts it."""
 
 from sauropod.model.problems import Problem
 from sauropod.model.rendered import Inputs

@@ -53,7 +53,7 @@ def _cell(path: str, old: MastersSpec, new: MastersSpec, default_roles: set[str]
 
 
 def _templates(spec: YtsaurusSpec) -> dict[tuple[str, str], tuple[str, KubernetesObject]]:
-    """By group and name, not by position, since reordering a list changes nothing."""
+    """Each volume claim template with its path, by group and name, since reordering a list changes nothing."""
     return {
         (group.key, each.get("metadata", {}).get("name")): (f"{group.field_path}.volumeClaimTemplates[{at}]", each)
         for group in groups(spec)

@@ -16,13 +16,13 @@ _FOUND = {str: "text", int: "a number", float: "a fraction", bool: "a boolean", 
 
 
 def unknown_field(path: str, key: str, known: Collection[str], earlier: int = 0) -> Problem:
-    """`earlier` counts the problems found so far. Hints are slow to find, and only the first problems are shown."""
+    """Refuses an unknown field. Hints are slow to find, so it has none after too many `earlier` problems."""
     hint = field_hint(path, key, known) if earlier < MOST_SHOWN else ""
     return Problem(f"{path}.{key}" if path else key, f"unknown field{hint}")
 
 
 def wrong_type(path: str, wanted: str, value: Any) -> Problem:
-    """Leaves the value out, since it could be a password in an environment variable."""
+    """Refuses a value of the wrong type without quoting it, since it could be a password."""
     hint = "; put it in quotes" if wanted == "text" and isinstance(value, int | float) else ""
     return Problem(path, f"must be {wanted}, not {_FOUND.get(type(value), 'empty')}{hint}")
 

@@ -47,7 +47,7 @@ _AT_MOST_ONE = {
 
 
 def check_embedded(value: Any, shape: str, path: str) -> _Found:
-    """Takes a value that `conform` has accepted. As in Go, an empty text or list, or a zero, is absent."""
+    """Checks a value that `conform` has accepted. As in Go, an empty text or list, or a zero, is absent."""
     if shape.startswith("["):
         for at, item in enumerate(value):
             yield from check_embedded(item, shape[1:-1], f"{path}[{at}]")

@@ -12,7 +12,7 @@ _TERM = re.compile(rf"(!=|>=|=>|<=|=<|~>|[=<>~^]|)v?({_PART}(?:\.{_PART}){{0,2}}
 
 
 def satisfies(version: tuple[int, int, int], constraint: str) -> bool:
-    """Raises ValueError if the constraint is malformed."""
+    """Whether the version is in the range. Raises ValueError if the constraint is malformed."""
     # Lists, not generators, so that a malformed term is found even where the answer is already known.
     results = [[_holds(version, term) for term in _terms(option)] for option in constraint.split("||")]
     return any(map(all, results))

@@ -30,7 +30,7 @@ _FIRST_JOB_UID = 19500
 
 
 def exec_node(inputs: Inputs, group: Group) -> Config:
-    """Several settings appear twice, because different versions of YTsaurus look for them in different places."""
+    """An exec node's config. Several settings appear twice, since YTsaurus versions read them in different places."""
     spec = spec_of(group, ExecNodesSpec)
     environment = spec.job_environment or JobEnvironmentSpec()
     limits = _resource_limits(spec)
@@ -69,7 +69,7 @@ def exec_node(inputs: Inputs, group: Group) -> Config:
 
 
 def _resource_limits(spec: ExecNodesSpec) -> Config:
-    """With `jobResources`, `resources` is the node's own share; without, jobs may take all of it."""
+    """The node's CPU and memory. With `jobResources`, `resources` is its own share; without, jobs may take it all."""
     own_cpu, job_cpu = resource(spec.resources, "cpu"), resource(spec.job_resources, "cpu")
     own_memory, job_memory = resource(spec.resources, "memory"), resource(spec.job_resources, "memory")
     separate = spec.job_resources is not None
@@ -175,7 +175,7 @@ def _gpu_manager(spec: ExecNodesSpec) -> Config:
 
 
 def _job_proxy_variables(inputs: Inputs, spec: ExecNodesSpec) -> list[Config]:
-    """Trusted roots are exported to users' jobs; the bus's keys stop at the job proxy."""
+    """The job proxy's environment. Trusted roots are exported to users' jobs, and the bus's keys are not."""
     variables: list[Config] = []
     if inputs.spec.ca_root_bundle is not None:
         roots = {
@@ -192,7 +192,7 @@ def _job_proxy_variables(inputs: Inputs, spec: ExecNodesSpec) -> list[Config]:
 
 
 def _job_proxy_connections(inputs: Inputs, group: Group) -> Config:
-    """Over TLS a job proxy cannot reuse its node's connection, whose keys are files that it does not see."""
+    """A job proxy's own connections, for TLS only: it cannot see the key files of its node's connection."""
     client = bus_of(inputs, group.instance).client(vault=True)
     if client is None:
         return {}

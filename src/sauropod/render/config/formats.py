@@ -59,7 +59,7 @@ def _holds_tables(value: Any) -> bool:
 
 
 def _toml_order(table: dict[str, Any]) -> list[str]:
-    """Plain values come before tables, which would otherwise swallow them."""
+    """Sorts a table's keys with plain values first, since one after a nested table would belong to that table."""
     return sorted(table, key=lambda key: (_holds_tables(table[key]), key))
 
 
@@ -113,7 +113,7 @@ _YAML_DATE = re.compile(
 
 
 def to_yaml(value: Any) -> str:
-    """Go's library is a port of libyaml, less its end marker. The base dumper leaves all quoting to `_yaml_style`."""
+    """YAML as Go's port of libyaml writes it, with no end marker. `_yaml_style` decides all quoting."""
     text: str = yaml.serialize(_yaml_node(value), Dumper=yaml.CBaseDumper, allow_unicode=True)
     return text.removesuffix("...\n") if text.endswith("\n...\n") else text
 
@@ -141,7 +141,7 @@ def _yaml_style(text: str) -> str | None:
 
 
 def _natural_order(key: str) -> list[tuple[bool, int, int, str]]:
-    """Punctuation, then numbers by their value, then letters."""
+    """Sorts keys as Go's YAML library does: punctuation, then numbers by their value, then letters."""
     return [
         (False, int(part), len(part), part) if part.isdecimal() else (part.isalpha(), 0, 0, part)
         for part in re.findall(r"\d{1,18}|.", key, re.DOTALL)

@@ -97,7 +97,7 @@ def job_proxy_log_mode(spec: ExecNodesSpec) -> str:
 
 
 def job_proxy_logging(spec: ExecNodesSpec) -> Config:
-    """File names are relative here: the node gives each job its directory."""
+    """The job proxy's logging. File names are relative, since the node gives each job its directory."""
     defaults = (_INFO, _STDERR, _DEBUG) if job_proxy_log_mode(spec) == "per_job_directory" else (_INFO, _STDERR)
     return _log_manager(spec.job_proxy_loggers or defaults, "", "job-proxy")
 
@@ -123,7 +123,7 @@ def job_proxy_log_manager(spec: ExecNodesSpec) -> Config:
 
 
 def timbertruck(inputs: Inputs, group: Group, delivery: LogDelivery) -> Config:
-    """Groups of one kind share their queues, so that a log of the whole kind is in one place."""
+    """The Timbertruck sidecar's config. Groups of one kind share their queues, so each log is in one place."""
     proxy = names.http_proxy_address(inputs)
     config: Config = {"work_dir": f"{delivery.logs_directory}/timbertruck"}
     for logger in delivery.loggers:

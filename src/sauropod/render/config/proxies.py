@@ -84,7 +84,7 @@ def _https_server(spec: HTTPProxiesSpec, port: int) -> Config | None:
 
 
 def rpc_proxy(inputs: Inputs, group: Group) -> Config:
-    """With a public address, users and servers come in by separate ports; otherwise the users' port is the only one."""
+    """An RPC proxy's config. Users and servers have separate ports only if it has a public address."""
     spec = spec_of(group, RPCProxiesSpec)
     public_bus = None
     if spec.transport and spec.transport.tls_secret is not None:

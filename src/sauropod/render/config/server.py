@@ -12,7 +12,7 @@ _DEFAULT_EXPORTER = MetricExporter()
 
 
 def server(inputs: Inputs, group: Group, **replaced: object) -> Config:
-    """`replaced` gives other values to common keys, which keep their places."""
+    """The config that all servers share. `replaced` gives other values to its keys, which keep their places."""
     spec = group.instance
     bus = bus_of(inputs, spec)
     cluster = connection(inputs, bus.client())
@@ -38,13 +38,13 @@ def server(inputs: Inputs, group: Group, **replaced: object) -> Config:
 
 
 def peer_server(inputs: Inputs, group: Group) -> Config:
-    """A server that also calls its peers directly, outside the cluster connection."""
+    """The config of a server that also calls its peers directly, outside the cluster connection."""
     config = server(inputs, group)
     return config | present(bus_client=config["cluster_connection"].get("bus_client"))
 
 
 def unsynced_io(inputs: Inputs) -> Config | None:
-    """An ephemeral cluster does not wait for its disks."""
+    """The setting that turns off disk syncs in an ephemeral cluster; None in any other."""
     return {"enable_sync": False} if inputs.spec.ephemeral_cluster else None
 
 

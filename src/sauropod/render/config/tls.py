@@ -83,7 +83,7 @@ class Bus:
 
 
 def bus_of(inputs: Inputs, instance: InstanceSpec | None = None) -> Bus:
-    """A group's own `nativeTransport` replaces the cluster's whole."""
+    """The bus settings in effect. A group's own `nativeTransport` replaces the cluster's whole."""
     transport = (instance and instance.native_transport) or inputs.spec.native_transport
     return Bus(transport, Pem(SYSTEM_CA_FILE) if inputs.spec.ca_bundle is None else _CLUSTER_CA)
 

@@ -56,7 +56,7 @@ def _script(file: str) -> str:
 
 
 def _assignments(settings: Settings) -> str:
-    """The only place where a user's text enters a script."""
+    """The settings as quoted shell assignments. This is the only place where a user's text enters a script."""
     lines = ["# shellcheck shell=bash disable=SC2016,SC2034"]
     for name, value in settings.items():
         quoted = _quoted(value) if isinstance(value, str) else f"({' '.join(map(_quoted, value))})"
@@ -138,7 +138,7 @@ def _log_directory(model: Group) -> str | None:
 
 
 def _first_pod_volumes(inputs: Inputs, model: Group, wanted: set[str]) -> list[Manifest]:
-    """A Job has no claims of its own, so it borrows those of the component's first pod."""
+    """The wanted volumes of the component's first pod, which a Job mounts since it has no claims of its own."""
     pod = f"{n.names_for(inputs, model).stateful_set}-0"
     claims = [(claim.get("metadata") or {}).get("name") for claim in model.instance.volume_claim_templates]
     borrowed = [{"name": name, "persistentVolumeClaim": {"claimName": f"{name}-{pod}"}} for name in claims]

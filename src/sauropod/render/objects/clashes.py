@@ -27,7 +27,7 @@ def _repeated(values: Iterable[Any]) -> list[Any]:
 
 
 def _shared_names(components: list[Component]) -> Iterator[Problem]:
-    """An HTTP role `lb`, for one, would name its Service as the default role names its balancer."""
+    """Finds objects of two components with one name, such as an HTTP role `lb`'s Service and the default balancer."""
     owners: dict[str, Component] = {}
     for component in components:
         for manifest in component.objects:

@@ -61,7 +61,7 @@ def complete_exec_node(pod: Manifest, names: Names, group: Group, spec: ExecNode
 
 
 def _with_job_resources(spec: ExecNodesSpec) -> Manifest:
-    """Jobs that run inside the node's container use its requests and limits, so these must cover both."""
+    """The node's resources plus the jobs', for jobs that run inside the node's container."""
     resources: Manifest = deepcopy(spec.resources) or {}
     for kind in ("requests", "limits"):
         amounts = resources[kind] = resources.get(kind) or {}

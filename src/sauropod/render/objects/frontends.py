@@ -98,7 +98,7 @@ def strawberry_objects(names: Names, spec: StrawberryControllerSpec, replicas: i
 def _deployment(
     names: Names, name: str, spec: UISpec | StrawberryControllerSpec, pod: Manifest, replicas: int, config_hash: str
 ) -> Manifest:
-    """Takes none of the spec's network and DNS settings: see `inert`."""
+    """The Deployment of the UI or Strawberry. It takes none of the spec's network and DNS settings: see `inert`."""
     cluster = names.inputs.spec
     for container in pod.get("initContainers", []) + pod["containers"]:
         container["resources"] = deepcopy(spec.resources)

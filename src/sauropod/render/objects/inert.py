@@ -53,7 +53,7 @@ _Found = Iterator[tuple[str, str]]
 
 
 def inert_fields(spec: YtsaurusSpec) -> list[Problem]:
-    """Each field that this spec sets in vain, with the reason."""
+    """Each field that this spec sets to no effect, with the reason."""
     everything = groups(spec)
     found = [Problem(f"spec.{path}", why) for path, why in _of_cluster(spec, everything)]
     for group in everything:
@@ -83,7 +83,7 @@ def _of_cluster(spec: YtsaurusSpec, everything: list[Group]) -> _Found:
 
 
 def _of_update_plan(spec: YtsaurusSpec, everything: list[Group]) -> _Found:
-    """With a misspelt name, a later entry may restart in bulk the group that was meant to roll."""
+    """The update settings without effect. With a misspelt name, a group that was meant to roll may restart in bulk."""
     if spec.update_plan:
         yield from _set(spec, "", "beside updatePlan", "update_selector", "enable_full_update")
     elif spec.update_selector:

@@ -78,7 +78,7 @@ def _container(container: Manifest, path: str, volumes: set[str], claims: set[st
 
 
 def _job_resources(container: Manifest, written: str | None, path: str) -> Iterator[Problem]:
-    """`resources` alone has been admitted, so a fault here comes from what jobs are given."""
+    """Checks a container's resources with `jobResources` applied; `resources` alone has been admitted."""
     if written is None:
         how = "added to resources" if container["name"] == SERVER_CONTAINER else "in the jobs' container"
         for problem in check_embedded(container.get("resources", {}), "ResourceRequirements", f"{path}.jobResources"):
@@ -86,7 +86,7 @@ def _job_resources(container: Manifest, written: str | None, path: str) -> Itera
 
 
 def _host_ports(pod: Manifest, written: dict[str, str], path: str) -> Iterator[Problem]:
-    """On the host's network, every port of a container is a port of the host."""
+    """Finds ports that clash on the host. On the host's network, every port of a container is one of the host."""
     taken: dict[tuple[int, str, str], str] = {}
     for container in pod["containers"]:
         own = written.get(container["name"])
