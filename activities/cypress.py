@@ -8,6 +8,7 @@ from sauropod.cluster.update.job_runs import run_task
 from sauropod.model.blocker import Blocker
 from sauropod.model.plan import Target
 from sauropod.model.rendered import TaskName
+from sauropod.model.stages import Stage
 
 
 @runbook_step("Create sidecar users", state="WaitingForSidecarsInitialize")
@@ -17,7 +18,7 @@ async def sidecar_users(step: StepContext, targets: list[Target]) -> None:
 
 @runbook_step("Apply Cypress patches", state="WaitingForCypressPatch")
 async def patch_cypress(step: StepContext, _: list[Target]) -> Blocker | None:
-    return await _reconcile(step, CLIENT, "patch-config", "patch")
+    return await _reconcile(step, CLIENT, Stage.PATCH_CONFIG, Stage.PATCH)
 
 
 @runbook_step("Update the YQL environment", state="WaitingForYqlaUpdate")
@@ -27,10 +28,10 @@ async def update_yql(step: StepContext, agents: list[Target]) -> None:
 
 @runbook_step("Prepare log delivery", state="WaitingForTimbertruckPrepared")
 async def prepare_log_delivery(step: StepContext, _: list[Target]) -> Blocker | None:
-    return await _reconcile(step, "timbertruck", "setup", "delivery")
+    return await _reconcile(step, "timbertruck", Stage.SETUP, Stage.DELIVERY)
 
 
-async def _reconcile(step: StepContext, key: str, *stages: str) -> Blocker | None:
+async def _reconcile(step: StepContext, key: str, *stages: Stage) -> Blocker | None:
     """Does now what the reconciliation after the update would do. If the spec is refused, it is left to that."""
     assessment = await step.assess()
     if assessment is None or key not in assessment.desired.components:

@@ -40,6 +40,9 @@ class MemoryKube:
         stored = self.objects[identity(live)]
         return self._put(stored | {key: stored[key] | part for key, part in patch.items()})
 
+    async def delete(self, manifest):
+        self.objects.pop(identity(manifest), None)
+
     def _put(self, manifest):
         assigned = {"generation": 1, "creationTimestamp": "2020-01-01T00:00:00Z", "uid": identity(manifest)}
         metadata = assigned | manifest["metadata"] | {"resourceVersion": str(next(self._versions))}

@@ -74,10 +74,12 @@ class Trial:
     async def run(self, **forged):
         assignment = Assignment.of(REF, await self.record())
         assignment.progress = assignment.progress.model_copy(update=forged)
-        runner = DirectRunner(assignment, Environment(Context(self.kube)), lambda _: None)
+        warnings = []
+        runner = DirectRunner(assignment, Environment(Context(self.kube)), warnings.append)
 
         async def wait(seconds):
             self.waits.append(await self.record())
+            assert len(self.waits) < 10, warnings
             if self.when_waiting:
                 await self.when_waiting.pop(0)()
 

@@ -157,7 +157,7 @@ class _Pass:
             if result.progressed:
                 if result.waiting:
                     await self._show(assessed, result)
-                return _Verdict(Decision(), differs=True, again=True)
+                return _Verdict(Decision(stage=_stage(assessed, result)), differs=True, again=True)
 
         plan = assessment.choice.plan if self._may_update else None
         if plan and not result.busy and (plan.scales_in or not (result.waiting and is_initializing(assessed.resource))):
@@ -168,6 +168,7 @@ class _Pass:
         decision = Decision(
             summary=summary or explain(assessment.choice.blocked) or "the cluster matches its spec",
             retry_after=_LOOK_AGAIN[polls] if result.waiting else None,
+            stage=_stage(assessed, result),
         )
         return _Verdict(decision, changed or result.runnable, polls=result.runnable)
 
@@ -216,6 +217,14 @@ class _Pass:
         opened = {each["metadata"]["uid"] for each in records} - {update.metadata["uid"] for update in updates}
         if opened or not now or _version(now) != _version(resource):
             raise _OutdatedError
+
+
+def _stage(assessed: AssessedCluster, result: Result) -> str:
+    """The earliest stage that a cluster's creation waits for, in words. Empty once it has been created."""
+    if not (result.active and is_initializing(assessed.resource)):
+        return ""
+    stage, key = result.active[0]
+    return f"{stage.title}: {named(key)}"
 
 
 def _version(resource: Manifest) -> object:

@@ -16,7 +16,7 @@ from sauropod.model.rendered import Component
 from sauropod.model.stages import OfComponent, OfType, Stage, Start
 from sauropod.model.wording import kind_of, named
 
-STAGES: dict[str, Callable[[AssessedCluster, Component], Work]] = {
+STAGES: dict[Stage, Callable[[AssessedCluster, Component], Work]] = {
     Stage.SECRETS: initialization.secrets,
     Stage.OBJECTS: workloads.objects,
     Stage.SCALE: workloads.scale,
@@ -29,7 +29,7 @@ STAGES: dict[str, Callable[[AssessedCluster, Component], Work]] = {
     Stage.PATCH: initialization.patch,
     **{Stage[task.name]: partial(initialization.task, task) for kind in KINDS.values() for task in kind.tasks},
 }
-"""What finds the work left in each `Stage`. A stage's value, or the name of its task, finds it too."""
+"""What finds the work left in each `Stage`."""
 
 
 @dataclass

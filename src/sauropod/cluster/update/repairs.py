@@ -1,6 +1,7 @@
 """Makes again what is deleted while an update runs, since no reconciliation does until the update has ended."""
 
 import contextlib
+import itertools
 import math
 import time
 from collections.abc import Collection
@@ -19,6 +20,7 @@ from sauropod.model.blocker import Blocker
 from sauropod.model.manifests import WORKLOADS, annotation, dig, identity
 from sauropod.model.plan import MASTER, OPERATION_RUNNERS, Strategy
 from sauropod.model.rendered import Component, TaskName
+from sauropod.model.stages import Stage
 from sauropod.model.status import ClusterStatus
 from sauropod.model.update import Update
 from sauropod.model.wire import utcnow
@@ -118,14 +120,14 @@ async def _renew_tokens(
     step: StepContext, assessed: AssessedCluster, keys: list[str], is_refused: bool
 ) -> Blocker | None:
     components = [assessed.component(key) for key in keys if key in assessed.desired.components]
-    if creations := [run for each in components if (run := STAGES["secrets"](assessed, each).run)]:
+    if creations := [run for each in components if (run := STAGES[Stage.SECRETS](assessed, each).run)]:
         for create in creations:
             await create()
         raise RestartError  # this attempt may still hold the old token
     if not components or not await _make_writable(step, assessed, is_refused):
         return None
     awaited = None
-    for component, stage in ((each, stage) for each in components for stage in (*_TOKEN_TASKS, "setup")):
+    for component, stage in itertools.product(components, (Stage.USER, Stage.YQL_ENVIRONMENT, Stage.SETUP)):
         work = STAGES[stage](assessed, component)
         with contextlib.suppress(YtFailure):  # a set-up needs the operator's token first
             blocker = await work.run() if work.run else work.blocker
