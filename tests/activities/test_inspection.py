@@ -10,7 +10,7 @@ from sauropod.clients.context import Context, Options
 from sauropod.model.admission import parse_spec
 from sauropod.model.outlook import Workers
 from sauropod.model.rendered import Inputs
-from sauropod.model.service import VITAL, Access, Cause
+from sauropod.model.service import ESSENTIAL_TYPES, Access, Cause
 from tests.activities.simulated import OPERATOR_TOKEN, serving
 from tests.harness import specs
 
@@ -33,7 +33,7 @@ class ReadyPods:
                 "spec": pod["spec"] | {"restartPolicy": "Always"},
                 "status": {"conditions": [{"type": "Ready", "status": "True"}]},
             }
-            for pod in self.cluster.pods(*VITAL.values())
+            for pod in self.cluster.pods(*ESSENTIAL_TYPES.values())
         ]
 
 

@@ -19,9 +19,9 @@ _YTSAURUS_STATE = ("areas", "safe_mode", "read_only", "disable_bundle_controller
 class Run:
     """One update of one cluster, with one fault."""
 
-    def __init__(self, site, flow, step, fault):
-        self.site, self.cluster, self.flow, self.step, self.fault = site, site.cluster, flow, step, fault
-        self.tap, self.old, self.version = Tap(), site.image, site.version + 1
+    def __init__(self, reused, flow, step, fault):
+        self.reused, self.cluster, self.flow, self.step, self.fault = reused, reused.cluster, flow, step, fault
+        self.tap, self.old, self.version = Tap(), reused.image, reused.version + 1
         self.new = flow.image(self.version)
         self.may_end_on = {self.old if flow.cancel_at else self.new}
         self.ended_on = self.failure = self.quiet_since = None
@@ -83,7 +83,7 @@ class Run:
 
     def tidy(self):
         """Makes the spec say what runs, for the next run."""
-        self.site.image, self.site.version = self.ended_on, self.version - (self.ended_on == self.old)
+        self.reused.image, self.reused.version = self.ended_on, self.version - (self.ended_on == self.old)
         self.cluster.apply(self.flow.spec(self.ended_on))
         self.cluster.wait_for_state("Running")
         self.cluster.forget_history()
@@ -99,7 +99,7 @@ def end_state(cluster, image):
     }
 
 
-class Site:
+class ReusedCluster:
     """A cluster that lasts from run to run, unless one spoils it."""
 
     def __init__(self, cluster, flow):
@@ -108,8 +108,8 @@ class Site:
 
 class Rig:
     def __init__(self, sandbox, flow, size, folder, rng, **env):
-        self.sandbox, self.flow, self._size, self._folder, self._rng, self._env = sandbox, flow, size, folder, rng, env
-        self._stack, self._sites = contextlib.ExitStack(), []
+        self.sandbox, self.flow, self._size, self._folder, self._rng, self.env = sandbox, flow, size, folder, rng, env
+        self._stack, self._clusters = contextlib.ExitStack(), []
         self.worker = self.reference = None
         self.steps = {}
         """The steps of a fault-free run, and how many writes each has."""
@@ -131,9 +131,9 @@ class Rig:
         self._stack.close()
 
     def start_worker(self):
-        namespaces = ",".join(site.cluster.namespace for site in self._sites)
+        namespaces = ",".join(reused.cluster.namespace for reused in self._clusters)
         self.worker = self._workers(
-            SAUROPOD_NAMESPACES=namespaces, SAUROPOD_HISTORY_LIMIT=2, **self._gateway.settings(), **self._env
+            SAUROPOD_NAMESPACES=namespaces, SAUROPOD_HISTORY_LIMIT=2, **self._gateway.settings(), **self.env
         )
 
     def release(self, runs):
@@ -146,7 +146,7 @@ class Rig:
         The fault comes at the `nth` write of the step, or at a random one.
         """
         self._replenish()
-        runs = [Run(site, self.flow, *case) for site, case in zip(self._sites, cases, strict=False)]
+        runs = [Run(reused, self.flow, *case) for reused, case in zip(self._clusters, cases, strict=False)]
         for run in runs:
             self._gateway.taps[run.cluster.namespace] = run.tap
         nths = {run: nth or self._rng.randint(1, self.steps.get(run.step, 1)) for run in runs}
@@ -165,8 +165,8 @@ class Rig:
         self._each(runs, lambda run: run.judge(self.reference or end_state(run.cluster, _ended(run))))
         self._each(runs, Run.judge_quiet)
         self._each(runs, Run.tidy)
-        spoiled = [run.site for run in runs if run.failure or run.stopped_servers or run.unjudged]
-        self._sites = [site for site in self._sites if site not in spoiled]
+        spoiled = [run.reused for run in runs if run.failure or run.stopped_servers or run.unjudged]
+        self._clusters = [reused for reused in self._clusters if reused not in spoiled]
         return runs
 
     def _each(self, runs, action):
@@ -179,23 +179,23 @@ class Rig:
         list(self._pool.map(attempt, [run for run in runs if not run.failure]))
 
     def _replenish(self):
-        if not (missing := self._size - len(self._sites)):
+        if not (missing := self._size - len(self._clusters)):
             return
         for _ in range(missing):
             cluster = Cluster(self.sandbox, self._stack.enter_context(self.sandbox.namespace()))
             self._stack.callback(cluster.close)
-            self._sites.append(Site(cluster, self.flow))
+            self._clusters.append(ReusedCluster(cluster, self.flow))
         if self.worker:
             self.worker.kill()
         self.start_worker()
 
-        def create(site):
-            cluster = site.cluster.create(self.flow.spec(site.image))
+        def create(reused):
+            cluster = reused.cluster.create(self.flow.spec(reused.image))
             cluster.yt("create", type="area", attributes={"name": "fast", "cell_bundle": "default"})
             cluster.yt("create", type="tablet_cell", attributes={"tablet_cell_bundle": "default", "area": "fast"})
             cluster.set_delays(**DELAYS)
 
-        list(self._pool.map(create, self._sites[-missing:]))
+        list(self._pool.map(create, self._clusters[-missing:]))
 
     def _calibrate(self):
         (run,) = self.wave([(None, None)])

@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from tests.harness import specs
+from tests.harness.temporal import activities_of
 
 
 def plan(type, **entry):
@@ -54,6 +55,9 @@ def test_everything_rolls_within_a_reign_and_a_new_reign_takes_the_full_flow(clu
     ]
     assert {*drained, "disable_scheduler_jobs requested for end-1"} <= set(events(cluster, since))
     assert {each["spec"]["updateStrategy"]["type"] for each in cluster.objects("statefulsets")} == {"RollingUpdate"}
+    titles = [title for title, _ in activities_of(cluster, cluster.update_workflow_id)]
+    assert sum(title.startswith("Roll masters") for title in titles) >= 3, titles
+    assert all(any(f"dnd-{n}" in title for title in titles) for n in (0, 1, 2)), titles
 
     cluster.edit(coreImage=specs.NEW)
     cluster.wait_for_state("Running")

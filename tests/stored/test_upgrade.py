@@ -1,16 +1,22 @@
 """An update that a released worker began is finished by this one. The release's source comes from git's history."""
 
+import random
 import subprocess
 
 import pytest
 
+from tests.chaos import faults
+from tests.chaos.flows import Flow
+from tests.chaos.rig import Rig
 from tests.conftest import ROOT
 from tests.harness import specs
 
 pytestmark = pytest.mark.long
 
 RELEASES = {"0.1.0": "801f221d886b9cabb0cd6fba8c260785971237f3"}
-SLOW_SERVERS = {"cell_remove": 2, "snapshot": 2, "pod_stop": 2, "pod_start": 2, "job": 2, "cell_start": 2}
+FULL = Flow(lambda image: specs.small(coreImage=image, **specs.compute()))
+"""It has no query tracker, which 0.1.0 cannot create."""
+CLUSTERS = 10
 
 
 @pytest.fixture(scope="module", params=RELEASES)
@@ -26,7 +32,6 @@ def released_worker(released_source, cluster, worker):
     started = worker(PYTHONPATH=released_source)
     cluster.create(specs.small(**specs.compute()))
     assert not cluster.api.list("configmaps", "sauropod.dev/copy-of"), "it is not the release that runs"
-    cluster.first_cells = cluster.cells()
     return started
 
 
@@ -39,26 +44,21 @@ def test_an_idle_cluster_restarts_nothing(cluster, worker, released_worker):
     assert cluster.pod_uids() == pods
 
 
-@pytest.mark.parametrize(
-    ("step", "is_cancelled"),
-    [
-        ("await_cells_removed", False),
-        ("build_snapshots", False),
-        ("remove_pods", False),
-        ("remove_pods", True),
-        ("create_masters", False),
-        ("create_pods", False),
-    ],
-)
-def test_an_update_is_finished(cluster, worker, released_worker, step, is_cancelled):
-    cluster.set_delays(**SLOW_SERVERS)
-    cluster.edit(coreImage=specs.NEW)
-    cluster.wait_for_step(step)
-    released_worker.kill()
-    cluster.ask(cancel=is_cancelled)
-    cluster.set_delays()
-    worker()
+@pytest.mark.exclusive
+@pytest.mark.parametrize("is_cancelled", [False, True], ids=["finished", "cancelled"])
+@pytest.mark.parametrize("half", [0, 1])
+def test_an_update_is_taken_over_at_every_step(sandbox, released_source, tmp_path, monkeypatch, half, is_cancelled):
+    def upgrade(rig, runs):
+        rig.worker.kill()
+        rig.release(runs)
+        for run in runs if is_cancelled else ():
+            faults.cancel(run)
+        rig.env.clear()
+        rig.start_worker()
 
-    cluster.wait_for_state("UpdateBlocked" if is_cancelled else "Running")
-    cluster.assert_serves(specs.OLD if is_cancelled else specs.NEW, cluster.first_cells)
-    assert [each["status"]["phase"] for each in cluster.updates()] == ["Cancelled" if is_cancelled else "Succeeded"]
+    monkeypatch.setitem(faults.OF_THE_WORKER, "upgrade", upgrade)
+    with Rig(sandbox, FULL, CLUSTERS, tmp_path, random.Random(1), PYTHONPATH=released_source) as rig:
+        assert len(rig.steps) <= 2 * CLUSTERS
+        runs = rig.wave([(step, "upgrade") for step in list(rig.steps)[half::2]])
+        print(*(f"{run.step}: ended on {run.ended_on}" for run in runs), sep="\n")
+        assert [f"{run.step}: {run.failure}" for run in runs if run.failure] == []

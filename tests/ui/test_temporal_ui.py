@@ -18,7 +18,7 @@ from sauropod.sandbox import binaries
 from tests.harness import specs, wait_until
 from tests.harness.waiting import TIMEOUT
 
-ATTRIBUTES = ("YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep")
+ATTRIBUTES = ("YtsaurusCluster", "YtsaurusFlow", "YtsaurusStep", "YtsaurusOutcome")
 DONE = ("Check health", "Enable safe mode", "Remove tablet cells", "Build read-only snapshots", "Remove pods")
 ASK = ("workflow", "query", "--name", "progress")
 # conda-forge's Firefox does not name the libraries that it loads.
@@ -121,18 +121,34 @@ def test_an_update_can_be_found_read_and_cancelled(sandbox, cluster, worker, pag
 
     click(page, '//*[@role="tab"][contains(., "User Metadata")]')
     see(page, f"Full update of {cluster.namespace}/yt", frame="Full%20update")
+    see(page, f"from {specs.OLD} to {specs.CRASHING}", frame="no%20return")
     details = (
+        "THE CLUSTER IS DOWN",
         "Step: Create master pods",
         "Waiting for: masters: pod ms-0",
         "CrashLoopBackOff",
+        "UTC, the update is rolled back",
+        "Signals it takes now: pause, cancel",
         "Cancel would: go back",
     )
     see(page, *details, *(f"{title}: done in" for title in DONE), frame="Phase")
     if path := os.environ.get("SAUROPOD_SCREENSHOT"):
         photograph(page, path)
 
+    cluster.signal("pause")
+    cluster.wait_for_blocker("paused on request")
+    cluster.signal("approve", "stale")
+    wait_until(lambda: cluster.record()["status"]["requests"][-1]["control"] == "approve")
+    page.refresh()
+    see(page, "stays down until the update is resumed", "Last answer: signal approve: refused", frame="Phase")
+
     click(page, '//button[contains(., "Request Cancellation")]')
     click(page, '//dialog//button[contains(., "Confirm")]')
     cluster.wait_for(lambda: cluster.record()["status"]["phase"] == "Cancelled")
     cluster.assert_serves(specs.OLD, cells)
-    assert [each["route"] for each in cluster.record()["status"]["requests"]] == ["temporal-cancellation"]
+    assert "temporal-cancellation" in [each["route"] for each in cluster.record()["status"]["requests"]]
+
+    query = f'YtsaurusCluster="{cluster.namespace}/yt" AND YtsaurusOutcome="Cancelled" AND ExecutionStatus="Canceled"'
+    wait_until(lambda: json.loads(cluster.temporal("workflow", "list", "-q", query, "-o", "json").stdout))
+    page.get(f"{sandbox.env['SAUROPOD_TEMPORAL_UI']}/namespaces/default/workflows?query={quote(query)}")
+    see(page, "1 Canceled", cluster.update_workflow_id)
