@@ -42,7 +42,7 @@ class WatchedCluster:
     """`Reconcile` has been told to look at it, and has not been seen to complete since."""
     last_update: Manifest | None = None
     expected: dict[str, int] = field(default_factory=dict)
-    """How many vital pods its spec asks for."""
+    """How many essential pods its spec asks for."""
     switch: Cause | None = None
     """Safe mode or read-only masters, as the cluster itself last told while no update was changing it."""
 

@@ -13,7 +13,7 @@ from sauropod.model.manifests import label, name_of
 from sauropod.model.outlook import Outlook, Workers, outlook
 from sauropod.model.problems import SpecError
 from sauropod.model.rendered import Inputs, Manifest
-from sauropod.model.service import VITAL, Access, Cause, Server, Service, expected_servers, judge
+from sauropod.model.service import ESSENTIAL_TYPES, Access, Cause, Server, Service, expected_servers, judge
 from sauropod.model.update import Update
 from sauropod.model.wire import shorten, utcnow
 
@@ -34,19 +34,19 @@ async def inspect(context: Context, resource: Manifest, update: Update | None, w
 
 
 async def _from_kubernetes(kube: Kube, resource: Manifest, update: Update | None) -> tuple[Service, Blocker | None]:
-    """Also gives the reason why one of the vital pods does not come up."""
-    selector = f"{marks.CLUSTER}={name_of(resource)},{marks.KIND} in ({','.join(VITAL)})"
+    """Also gives the reason why one of the essential pods does not come up."""
+    selector = f"{marks.CLUSTER}={name_of(resource)},{marks.KIND} in ({','.join(ESSENTIAL_TYPES)})"
     try:
         pods = await kube.list("Pod", resource["metadata"]["namespace"], selector)
     except KubeError as error:
         if error.status != 403:
             raise
         return Service(access=Access.UNKNOWN, detail="you may not list its pods"), None
-    pods.sort(key=lambda pod: [*VITAL].index(label(pod, marks.KIND) or ""))
+    pods.sort(key=lambda pod: [*ESSENTIAL_TYPES].index(label(pod, marks.KIND) or ""))
     servers = [(pod, server) for pod in pods if (server := Server.of(pod))]
     service = judge(resource, expected_servers(resource), (server for _, server in servers), update)
     down = (pod for pod, server in servers if not server.up)
-    failure = worst(pod_failure(KINDS[VITAL[label(pod, marks.KIND) or ""]].short, pod) for pod in down)
+    failure = worst(pod_failure(KINDS[ESSENTIAL_TYPES[label(pod, marks.KIND) or ""]].short, pod) for pod in down)
     return service, failure
 
 

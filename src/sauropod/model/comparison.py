@@ -19,7 +19,7 @@ _DERIVED = {"ytsaurus.tech/config-hash", marks.CONFIGS}
 _CONTAINERS = {"containers", "initContainers"}
 _BY_NAME = {*_CONTAINERS, "volumes", "env", "ports", "volumeClaimTemplates"}
 _SETS = {"volumeMounts", "imagePullSecrets", "accessModes", "add", "drop", "items", "ports"}
-_MADE_DIRECTORIES = ("prepare-locations", "command")
+_MADE_DIRECTORIES = (marks.PREPARE_LOCATIONS, "command")
 _SETS_IN_CONFIGS = {"include_categories", "exclude_categories", "pool_trees"}
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from sauropod.model import marks
+
 Path = tuple[str, ...]
 _Span = tuple[int, int]
 
@@ -30,7 +32,7 @@ _OPEN_SETTINGS = frozenset({"instance_tags", "process_tags"})
 _FREE_FIELDS = frozenset({"value", "args", "command", "annotations", "volumeAttributes", "stringData"})
 _OUR_PATH = re.compile(r"/(usr/bin|bin|config)/[\w.-]+")
 """A program or config file, without which a message about it would say little."""
-_OUR_CONTAINERS = ("prepare-locations", "postprocess-config")
+_OUR_CONTAINERS = (marks.PREPARE_LOCATIONS, marks.POSTPROCESS_CONFIG)
 """Their commands hold only our own scripts, and the paths of locations and configs."""
 _SHORTEST_SECRET = 4
 _WORDS = (re.compile(r"[^\W_]+"), re.compile(r"""[^\s"'`=:@,;/\\()<>\[\]{}]+"""))

@@ -10,6 +10,10 @@ CLUSTER = "ytsaurus.tech/cluster-name"
 KIND = "app.kubernetes.io/name"
 POD_SELECTOR = "yt_component"
 
+# The init containers of every server's pod.
+PREPARE_LOCATIONS = "prepare-locations"
+POSTPROCESS_CONFIG = "postprocess-config"
+
 # On the Ytsaurus resource, set by users.
 APPROVAL = "sauropod.dev/approval"
 APPROVED_PLAN = "sauropod.dev/approved-plan"

@@ -74,7 +74,7 @@ def outlook(
     failure: Blocker | None,
     now: datetime,
 ) -> Outlook:
-    """`update` is the cluster's latest, and `failure` that of one of its vital pods."""
+    """`update` is the cluster's latest, and `failure` that of one of its essential pods."""
     where = f"{name_of(resource)} -n {resource['metadata']['namespace']}"
     running = update if update and update.locked else None
     if obstacle := _obstacle(resource, workers, now):

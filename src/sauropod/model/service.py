@@ -17,12 +17,12 @@ from sauropod.model.update import Update
 from sauropod.model.wire import StoredModel
 from sauropod.model.wording import kinds_of, named
 
-VITAL = {KINDS[type].label: type for type in (MASTER, HTTP_PROXY, DATA_NODE, TABLET_NODE)}
-"""The types that are judged by their pods, by the value of the label `marks.KIND`."""
+ESSENTIAL_TYPES = {KINDS[type].label: type for type in (MASTER, HTTP_PROXY, DATA_NODE, TABLET_NODE)}
+"""The types whose pods tell whether users are served, by the value of the label `marks.KIND`."""
 _STOPPED_BY = {
     "Tablets": (TABLET_NODE,),
     "ExceptMasters": (HTTP_PROXY, DATA_NODE, TABLET_NODE),
-    "Everything": tuple(VITAL.values()),
+    "Everything": tuple(ESSENTIAL_TYPES.values()),
 }
 
 
@@ -66,8 +66,8 @@ class Server:
 
     @classmethod
     def of(cls, pod: Manifest) -> Self | None:
-        """None for a Job's pod, and for a type that is not vital."""
-        if label(pod, marks.KIND) not in VITAL or dig(pod, "spec", "restartPolicy") != "Always":
+        """None for a Job's pod, and for a type that is not essential."""
+        if label(pod, marks.KIND) not in ESSENTIAL_TYPES or dig(pod, "spec", "restartPolicy") != "Always":
             return None
         conditions = {each["type"]: each for each in dig(pod, "status", "conditions", default=[])}
         up = dig(conditions, "Ready", "status") == "True"
@@ -81,7 +81,7 @@ class Server:
 
 
 def expected_servers(resource: Manifest) -> dict[str, int]:
-    """How many pods the spec asks for: for each master cell, and for each other vital group, by its label."""
+    """How many pods the spec asks for: for each master cell, and for each other essential group, by its label."""
 
     def listed(field: str) -> list[Manifest]:
         return [each for each in dig(resource, "spec", field, default=[]) if isinstance(each, dict)]
@@ -89,7 +89,7 @@ def expected_servers(resource: Manifest) -> dict[str, int]:
     masters = KINDS[MASTER].label
     counts = {masters: dig(resource, "spec", "primaryMasters", "instanceCount", default=0)}
     counts |= {f"{masters}-{cell.get('cellTag')}": cell.get("instanceCount", 0) for cell in listed("secondaryMasters")}
-    for name, type in VITAL.items():
+    for name, type in ESSENTIAL_TYPES.items():
         for each in listed(KINDS[type].field) if type != MASTER else ():
             group = group_name(each.get(KINDS[type].group_by) or None)
             counts[f"{name}-{group}" if group else name] = each.get("instanceCount", 0)
@@ -179,7 +179,7 @@ def _pools(
     else:
         sizes.setdefault(KINDS[MASTER].label, expected.get(KINDS[MASTER].label, 1))
     pools = []
-    for kind, type in VITAL.items():
+    for kind, type in ESSENTIAL_TYPES.items():
         groups = [
             _Pool(type, name[len(kind) + 1 :], size, found[name])
             for name, size in sizes.items()

@@ -35,7 +35,7 @@ def concurrent_pulls(spec: YtsaurusSpec) -> int:
 
 
 @dataclass(frozen=True)
-class Errand:
+class PreflightTask:
     """What one preflight pod does."""
 
     like: Revision
@@ -51,15 +51,15 @@ def server_config(revision: Revision) -> tuple[str, str] | None:
     return next(((name_of(each), each["data"][kind.config_file]) for each in holders), None)
 
 
-def pull(like: Revision, images: Sequence[str]) -> Errand:
+def pull(like: Revision, images: Sequence[str]) -> PreflightTask:
     containers = [
         {"name": f"image-{index}", "image": image, "command": ["/bin/sh", "-c", "true"]}
         for index, image in enumerate(images)
     ]
-    return Errand(like, containers, {})
+    return PreflightTask(like, containers, {})
 
 
-def trial(revision: Revision, image: str, *, lists_ignored: bool) -> Errand:
+def trial(revision: Revision, image: str, *, lists_ignored: bool) -> PreflightTask:
     """Loads the revision's config with the image's binary. A master's also tells its reign and its version."""
     kind, config = KINDS[revision.type], server_config(revision)
     assert config is not None
@@ -74,7 +74,7 @@ def trial(revision: Revision, image: str, *, lists_ignored: bool) -> Errand:
         {"name": name, "image": image, "command": command, "volumeMounts": [pods.mount("config", n.CONFIG_DIR)]}
         for name, command in commands.items()
     ]
-    return Errand(revision, containers, {kind.config_file: _filled(config[1], revision)})
+    return PreflightTask(revision, containers, {kind.config_file: _filled(config[1], revision)})
 
 
 def _filled(template: str, revision: Revision) -> str:
@@ -94,26 +94,26 @@ def _filled(template: str, revision: Revision) -> str:
     return template
 
 
-def job_name(run: str, errand: Errand, node: str | None) -> str:
-    return f"yt-preflight-{digest([run, errand.like.name, errand.containers, node])}"
+def job_name(run: str, task: PreflightTask, node: str | None) -> str:
+    return f"yt-preflight-{digest([run, task.like.name, task.containers, node])}"
 
 
-def config_map(cluster: Manifest, run: str, errand: Errand) -> Manifest:
-    name = f"yt-preflight-{digest([run, errand.files])}"
+def config_map(cluster: Manifest, run: str, task: PreflightTask) -> Manifest:
+    name = f"yt-preflight-{digest([run, task.files])}"
     metadata = {"name": name, "namespace": cluster["metadata"]["namespace"], "labels": {marks.PREFLIGHT: run}}
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": dict(errand.files)}
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": dict(task.files)}
 
 
-def jobs(cluster: Manifest, run: str, errand: Errand, node: str | None) -> Iterator[Manifest]:
-    """The errand's Job with each choice of resources, the best first. A namespace's rules may admit only some.
+def jobs(cluster: Manifest, run: str, task: PreflightTask, node: str | None) -> Iterator[Manifest]:
+    """The task's Job with each choice of resources, the best first. A namespace's rules may admit only some.
 
     Without a node, it is placed like the component's pods.
     """
     labels = {marks.CLUSTER: name_of(cluster), marks.PREFLIGHT: run}
-    metadata = {"name": job_name(run, errand, node), "namespace": cluster["metadata"]["namespace"], "labels": labels}
+    metadata = {"name": job_name(run, task, node), "namespace": cluster["metadata"]["namespace"], "labels": labels}
     # A service mesh's sidecar would keep the pod from ever finishing.
     pod_metadata = {"labels": labels | {"sidecar.istio.io/inject": "false"}}
-    model = dig(errand.like.workload, "spec", "template", "spec")
+    model = dig(task.like.workload, "spec", "template", "spec")
     server = model["containers"][0]
     pinned: Manifest = {"nodeName": node, "tolerations": [{"operator": "Exists"}]}
     pod: Manifest = {
@@ -123,8 +123,8 @@ def jobs(cluster: Manifest, run: str, errand: Errand, node: str | None) -> Itera
         **{key: model[key] for key in ("imagePullSecrets", "securityContext") if key in model},
         **(pinned if node else {key: model[key] for key in _PLACEMENT if key in model}),
     }
-    if errand.files:
-        pod["volumes"] = [{"name": "config", "configMap": {"name": name_of(config_map(cluster, run, errand))}}]
+    if task.files:
+        pod["volumes"] = [{"name": "config", "configMap": {"name": name_of(config_map(cluster, run, task))}}]
     choices: tuple[Manifest, ...] = (
         {"requests": _NOTHING, "limits": {"cpu": "1", "memory": "1Gi"}},  # even a full node takes it
         {"requests": _NOTHING, "limits": _NOTHING},  # and even a full quota
@@ -134,7 +134,7 @@ def jobs(cluster: Manifest, run: str, errand: Errand, node: str | None) -> Itera
     )
     for resources in choices:
         settings = {"resources": resources} | {key: server[key] for key in ("securityContext",) if key in server}
-        spec = pod | {"containers": [each | settings for each in errand.containers]}
+        spec = pod | {"containers": [each | settings for each in task.containers]}
         yield {
             "apiVersion": "batch/v1",
             "kind": "Job",

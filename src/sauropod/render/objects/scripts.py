@@ -4,6 +4,7 @@ Each script is a constant. Whatever varies is passed to it as an argument, so no
 A change to a script changes every pod template, and so shows as pending on every running cluster.
 """
 
+from sauropod.model import marks
 from sauropod.render.pods import literal
 
 # A node serves without a broken disk, and a master refuses to start without its own, so the server decides.
@@ -64,12 +65,12 @@ def _bash(script: str, name: str, *arguments: str) -> list[str]:
 
 
 def make_directories(paths: list[str]) -> list[str]:
-    return _bash(_MAKE_DIRECTORIES, "prepare-locations", *paths)
+    return _bash(_MAKE_DIRECTORIES, marks.PREPARE_LOCATIONS, *paths)
 
 
 def fill_templates(directory: str, templates: list[str]) -> list[str]:
     """Copies config templates into a directory, with the pod's own names in place of their placeholders."""
-    return _bash(_FILL_TEMPLATES, "postprocess-config", directory, *templates)
+    return _bash(_FILL_TEMPLATES, marks.POSTPROCESS_CONFIG, directory, *templates)
 
 
 def fill_and_run(directory: str, template: str, command: list[str]) -> list[str]:

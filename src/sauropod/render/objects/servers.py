@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 
+from sauropod.model import marks
 from sauropod.model.admission import parse_container
 from sauropod.model.components import Group
 from sauropod.model.rendered import Manifest
@@ -68,9 +69,10 @@ def _pod(names: Names, group: Group) -> Manifest:
     ports = server_ports(names.inputs, group)
     server = container(SERVER_CONTAINER, command)
     server |= {"ports": pods.container_ports(ports), "readinessProbe": _readiness_probe(spec, ports)}
+    locations = [each.path for each in spec.locations if each.path]
     init = [
-        container("prepare-locations", scripts.make_directories([each.path for each in spec.locations if each.path])),
-        container("postprocess-config", scripts.fill_templates(n.CONFIG_DIR, [config_template(group)])),
+        container(marks.PREPARE_LOCATIONS, scripts.make_directories(locations)),
+        container(marks.POSTPROCESS_CONFIG, scripts.fill_templates(n.CONFIG_DIR, [config_template(group)])),
     ]
     volumes = [
         *spec.volumes,

@@ -75,8 +75,8 @@ class Binaries:
         trials = {trial.key: (trial, check) for trial, check in self._trials()}
         orders = self._pulls(nodes)
         for key, (trial, check) in trials.items():
-            errand = render.trial(trial.revision, trial.image, lists_ignored=bool(trial.overrides))
-            orders[key] = Order(errand, nodes[trial.revision.component], check)
+            task = render.trial(trial.revision, trial.image, lists_ignored=bool(trial.overrides))
+            orders[key] = Order(task, nodes[trial.revision.component], check)
         if blocker := await self._jobs.advance(orders):
             return blocker
         for blocker in await concurrently(

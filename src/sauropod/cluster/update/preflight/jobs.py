@@ -17,7 +17,7 @@ from sauropod.model.rendered import Manifest
 from sauropod.model.update import Update
 from sauropod.model.wire import digest, utcnow
 from sauropod.render import preflight as render
-from sauropod.render.preflight import Errand
+from sauropod.render.preflight import PreflightTask
 
 _POD_DUE_SECONDS = 10
 _KILLED = (137, 143)
@@ -25,7 +25,7 @@ _KILLED = (137, 143)
 
 @dataclass(frozen=True)
 class Order:
-    errand: Errand
+    task: PreflightTask
     nodes: Sequence[str]
     """Where it may run. With none, the scheduler chooses."""
     check: str
@@ -50,7 +50,7 @@ class PreflightJobs:
         waits, unstarted = [], []
         for key, order in left.items():
             node = order.nodes[self._turned_away[key] % len(order.nodes)] if order.nodes else None
-            if (name := render.job_name(self._run, order.errand, node)) not in jobs:
+            if (name := render.job_name(self._run, order.task, node)) not in jobs:
                 unstarted.append((order, node))
             elif blocker := await self._follow(key, order, jobs[name], pods.get(name)):
                 waits.append(blocker)
@@ -69,7 +69,7 @@ class PreflightJobs:
         if dig(pod, "status", "phase") not in ("Succeeded", "Failed"):
             return _cannot_start(pod) or _waiting(f"Job {name_of(job)}")
         # An image without a shell fails to start, but is there. A node that turns the pod away pulls later.
-        if order.check == controls.PULL_CHECK or len(exit_codes(pod)) == len(order.errand.containers):
+        if order.check == controls.PULL_CHECK or len(exit_codes(pod)) == len(order.task.containers):
             self.ended[key] = pod
             return None
         self._turned_away[key] += 1
@@ -80,7 +80,7 @@ class PreflightJobs:
     async def _start(self, order: Order, node: str | None) -> Blocker | None:
         """Creates the first variant of the Job whose pod the namespace admits."""
         kube, resource, refusals = self._step.kube, self._step.resource, []
-        for job in render.jobs(resource, self._run, order.errand, node):
+        for job in render.jobs(resource, self._run, order.task, node):
             try:
                 await kube.rehearsing().create(pod_of(job, resource))
             except KubeError as error:
@@ -89,8 +89,8 @@ class PreflightJobs:
                 if not is_unauthorized(error):
                     refusals.append(error)
                     continue
-            if order.errand.files:
-                await self._create(render.config_map(resource, self._run, order.errand))
+            if order.task.files:
+                await self._create(render.config_map(resource, self._run, order.task))
             await self._create(job)
             return None
         return doubt(self._step, order.check, f"Kubernetes refuses its pod ({refusals[0]})")
