@@ -10,7 +10,7 @@ from sauropod.model.runbook import Runner, StepsTaken
 
 
 async def roll_back(run: Runner, plan: Plan, taken: StepsTaken) -> None:
-    master_cells, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
+    bulk_masters, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
     if taken.began(migrations.migrate_archive, migrations.migrate_query_tracker, migrations.migrate_queue_agent):
         await run(migrations.await_migrations, plan.runs(*MIGRATIONS))
     if taken.began(scaling.remove_groups):
@@ -27,15 +27,15 @@ async def roll_back(run: Runner, plan: Plan, taken: StepsTaken) -> None:
 
     if taken.began(pods.remove_pods):
         await run(pods.remove_pods, plan.bulk)
-        await run(masters.create_masters, master_cells)
+        await run(masters.create_masters, bulk_masters)
     if taken.began(snapshots.build_snapshots) and not taken.finished(masters.leave_read_only):
-        await run(masters.leave_read_only, master_cells)
+        await run(masters.leave_read_only, bulk_masters)
     if taken.began(pods.remove_pods):
         await run(pods.create_pods, plan.bulk_without_masters)
     if taken.began(tablet_cells.save_cells):
         await run(tablet_cells.recover_cells, tablet_nodes)
     if taken.began(safe_mode.enable_safe_mode) and not taken.finished(safe_mode.restore_safe_mode):
-        await run(safe_mode.restore_safe_mode, master_cells)
+        await run(safe_mode.restore_safe_mode, bulk_masters)
 
     if taken.began(pods.stop_schedulers):
         await run(pods.start_schedulers, plan.schedulers_to_stop)

@@ -9,25 +9,25 @@ from sauropod.workflows.gates import pass_gates
 
 async def full_update(run: Runner, plan: Plan) -> None:
     """Masters or tablet nodes, along with anything else."""
-    master_cells, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
+    bulk_masters, tablet_nodes = plan.stops(MASTER), plan.stops(TABLET_NODE)
     await pass_gates(run, plan)
     await prepare_storage(run, plan)
     await run(rolling.roll_masters, plan.rolls(masters=True))
     await run(pods.stop_schedulers, plan.schedulers_to_stop)
 
-    await run(safe_mode.enable_safe_mode, master_cells)  # The cluster takes no writes from here...
+    await run(safe_mode.enable_safe_mode, bulk_masters)  # The cluster takes no writes from here...
     await run(tablet_cells.save_cells, tablet_nodes)
     await run(tablet_cells.remove_cells, tablet_nodes)
     await run(tablet_cells.await_cells_removed, tablet_nodes)
-    await run(snapshots.build_snapshots, master_cells)
+    await run(snapshots.build_snapshots, bulk_masters)
     if plan.holds:
-        await run(snapshots.hold, master_cells)
+        await run(snapshots.hold, bulk_masters)
     await run(pods.remove_pods, plan.bulk)
-    await run(masters.create_masters, master_cells)
-    await run(masters.leave_read_only, master_cells)
+    await run(masters.create_masters, bulk_masters)
+    await run(masters.leave_read_only, bulk_masters)
     await run(pods.create_pods, plan.bulk_without_masters)
     await run(tablet_cells.recover_cells, tablet_nodes)
-    await run(safe_mode.restore_safe_mode, master_cells)  # ...to here.
+    await run(safe_mode.restore_safe_mode, bulk_masters)  # ...to here.
 
     await run(rolling.roll_pods, plan.rolls(masters=False))
     await complete(run, plan)
@@ -35,21 +35,21 @@ async def full_update(run: Runner, plan: Plan) -> None:
 
 async def master_update(run: Runner, plan: Plan) -> None:
     """Masters alone. The tablet cells stay in place."""
-    master_cells = plan.stops(MASTER)
+    bulk_masters = plan.stops(MASTER)
     await pass_gates(run, plan)
     await prepare_storage(run, plan)
     await run(rolling.roll_masters, plan.rolls(masters=True))
     await run(pods.stop_schedulers, plan.schedulers_to_stop)
 
-    await run(safe_mode.enable_safe_mode, master_cells)
-    await run(snapshots.build_snapshots, master_cells)
+    await run(safe_mode.enable_safe_mode, bulk_masters)
+    await run(snapshots.build_snapshots, bulk_masters)
     if plan.holds:
-        await run(snapshots.hold, master_cells)
+        await run(snapshots.hold, bulk_masters)
     await run(pods.remove_pods, plan.bulk)
-    await run(masters.create_masters, master_cells)
-    await run(masters.leave_read_only, master_cells)
+    await run(masters.create_masters, bulk_masters)
+    await run(masters.leave_read_only, bulk_masters)
     await run(pods.create_pods, plan.bulk_without_masters)
-    await run(safe_mode.restore_safe_mode, master_cells)
+    await run(safe_mode.restore_safe_mode, bulk_masters)
 
     await complete(run, plan)
 

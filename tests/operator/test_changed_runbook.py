@@ -15,7 +15,7 @@ STEP = """
 async def leave_note(step: StepContext, _: list[Target]) -> None:
     {body}
 """
-BEFORE = "    await run(masters.create_masters, master_cells)\n"
+BEFORE = "    await run(masters.create_masters, bulk_masters)\n"
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def with_step(tmp_path):
         with (package / "activities/pods.py").open("a") as steps:
             steps.write(STEP.format(body=body))
         flows = package / "workflows/update.py"
-        flows.write_text(flows.read_text().replace(BEFORE, f"    await run(pods.leave_note, master_cells)\n{BEFORE}"))
+        flows.write_text(flows.read_text().replace(BEFORE, f"    await run(pods.leave_note, bulk_masters)\n{BEFORE}"))
         return tmp_path
 
     return build

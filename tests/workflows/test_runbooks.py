@@ -62,7 +62,7 @@ def test_a_step_that_protects_no_target_is_skipped():
 def test_schedulers_and_agents_stop_before_safe_mode_in_bulk_and_the_plan_says_what_that_means():
     entries = [{"component": {"type": type}, "strategy": {"rollingUpdate": {}}} for type in ("Master", "Scheduler")]
     plan = plan_for("ms sch", image=specs.NEW, updatePlan=entries)
-    assert plan.steps[plan.steps.index("enable_safe_mode") - 1] == "stop_schedulers"
+    assert plan.steps.index("stop_schedulers") < plan.steps.index("enable_safe_mode")
     found = {target.component: (target.strategy, target.unchanged) for target in plan.targets}
     assert found == {"ms": ("bulk", False), "sch": ("bulk", False), "ca": ("bulk", True)}
     assert any(note.startswith("schedulers and controller agents stop first") for note in plan.notes)

@@ -38,15 +38,19 @@ class Outage(Enum):
 class Step:
     name: str
     title: str
+    """What people see."""
     state: str | None = None
     """`status.updateStatus.state` while it runs. None leaves the state as it was."""
     deadline: float = 15 * MINUTE
+    """The seconds that it may take, not counting pauses."""
     on_deadline: OnDeadline = OnDeadline.ROLL_BACK
+    """What happens after that."""
     is_gate: bool = False
-    """It disturbs nothing. While only gates have run, an edit of the spec replaces the plan."""
+    """It comes before the update's first change. While only gates have run, an edit of the spec replaces the plan."""
     reversible: bool = True
     """False if it cannot be undone once it has run on a new image."""
     outage: Outage | None = None
+    """Set on the steps that begin and end the downtime."""
 
 
 Activity = Callable[..., Awaitable[Any]]
@@ -94,6 +98,7 @@ class DryRunner:
 
 def dry_run(plan: Plan, taken: StepsTaken | None = None) -> dict[str, list[Target]]:
     """The steps of the plan in their order, with their targets. Given `taken`, those of the way back from there."""
+    assert RUNBOOKS, "import sauropod.workflows first"
     runner, runbooks = DryRunner(), RUNBOOKS[plan.flow]
     with contextlib.suppress(StopIteration):  # this runner never waits, so one send takes the coroutine to its end
         (runbooks.back(runner, plan, taken) if taken else runbooks.forward(runner, plan)).send(None)
