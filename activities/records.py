@@ -28,8 +28,9 @@ async def record_failure(ref: UpdateRef, failure: Blocker) -> Progress:
     blocker = Blocker(reason="StepFailed", message=shorten(failure.message, 1000), failing=failure.failing)
 
     async def count(step: StepContext) -> None:
-        status, declared = step.update.status, step_named(step.update.next_step or "")
         await step.record.claim(lambda _: None)
+        await step.wait.obey_controls()  # no deadline runs during a pause
+        status, declared = step.update.status, step_named(step.update.next_step or "")
         # A step that has stalled has seen its deadline pass, and has chosen not to go back.
         if blocker.failing or not status.overdue:
             await step.wait.check_deadlines(blocker, OnDeadline.STALL if status.overdue else declared.on_deadline)

@@ -15,7 +15,7 @@ from sauropod.cluster.update.gates import following
 from sauropod.cluster.update.waiting import Probe
 from sauropod.model import controls, deadlines, marks
 from sauropod.model.blocker import Blocker, worst
-from sauropod.model.manifests import pod_names
+from sauropod.model.manifests import dig, pod_names
 from sauropod.model.plan import EXEC_NODE, FRONT_PROXIES, MASTER, TABLET_NODE, Flow, Strategy, Target
 from sauropod.model.runbook import DAY, OnDeadline
 from sauropod.model.update import Outcome
@@ -76,6 +76,8 @@ async def _stop(step: StepContext, targets: list[Target]) -> None:
     async def until(probe: Probe) -> None:
         await step.wait.until(following(step, probe, _follow_spec) if step.plan.scales_in else probe)
 
+    live = [await step.writer.read(workloads[target.component]) for target in targets]
+    has_work = any(dig(w, "spec", "replicas", default=0) > t.new_replicas for t, w in zip(targets, live, strict=True))
     await until(drained)
     for target in (each for each in targets if each.shuts_down):
         count = {marks.SHUT_DOWN_FROM: str(target.old_replicas)}
@@ -83,7 +85,8 @@ async def _stop(step: StepContext, targets: list[Target]) -> None:
     await pods.await_gone(step, workloads, keep={target.component: target.new_replicas for target in targets})
     for target in draining:
         await until(partial(_lift if target.shuts_down else _forget, step, target))
-    await step.record.save(lambda update: deadlines.progressed(update, utcnow()))
+    if has_work:  # a retry that passes these groups again must not renew the deadline
+        await step.record.save(lambda update: deadlines.progressed(update, utcnow()))
 
 
 async def _follow_spec(step: StepContext) -> None:

@@ -2,20 +2,23 @@
 
 import json
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from sauropod.activities import definition
 from sauropod.activities.definition import runbook_step
+from sauropod.activities.records import record_failure
 from sauropod.clients.context import Context
 from sauropod.cluster.update.execution import Environment
+from sauropod.cluster.update.rolling import NextBatchError, _Roll
 from sauropod.model import deadlines, marks
 from sauropod.model.blocker import Blocker
 from sauropod.model.errors import UserError
 from sauropod.model.plan import Flow, Plan, Target
 from sauropod.model.policy import Policy
 from sauropod.model.progress import Assignment, ClusterRef, Progress
-from sauropod.model.runbook import RUNBOOKS, STEPS, Runbooks, dry_run
+from sauropod.model.runbook import RUNBOOKS, STEPS, OnDeadline, Runbooks, dry_run
 from sauropod.model.update import Update
 from sauropod.model.wire import utcnow
 from sauropod.store import records
@@ -37,6 +40,7 @@ class Trial:
     def _declare(self, name):
         async def work(step, targets):
             self.ran.append(name)
+            self.step = step
             step.wait.troubleshooter = None  # there are no pods to look at
             return await self.during[name]() if name in self.during else None
 
@@ -211,3 +215,78 @@ async def test_an_activity_is_timed_from_the_journal_and_a_pause_does_not_count(
     update.status.paused_since = None
     assert deadlines.activity_timeout(update, policy, later) == 200 + 60
     assert deadlines.next_deadline(update, policy) == (began + timedelta(seconds=600), True)
+
+
+def make_overdue(update):
+    update.status.overdue, update.status.failing_since = True, utcnow() - timedelta(days=1)
+
+
+async def test_a_failure_during_a_long_pause_misses_no_deadline(trial):
+    async def pause():
+        del trial.during["first"]
+        await trial.ask(paused=True)
+        await trial.step.record.refresh()
+        await trial.step.wait.obey_controls()
+
+    async def fail_and_resume():
+        with Environment(Context(trial.kube)).entered():
+            await record_failure(Assignment.of(REF, await trial.record()).update, await blocked())
+        await trial.ask(paused=False)
+
+    await trial.open("first=0s")
+    trial.during["first"], trial.when_waiting = pause, [fail_and_resume]
+    assert (await trial.run()).phase == "Succeeded"
+
+
+async def test_the_way_back_never_continues_the_roll_that_was_cancelled_between_batches(trial):
+    async def end_batch():
+        await trial.ask(cancel=True)
+        raise NextBatchError([{"metadata": {"name": "dnd-1"}}], "the forward roll")
+
+    await trial.open()
+    trial.during["first"] = end_batch
+    await trial.run()
+    assert (trial.ran, trial.step.resumed) == (["first", "undo"], None)
+
+
+async def test_looking_again_at_a_group_that_has_rolled_is_no_progress(trial):
+    async def look_again():
+        await trial.step.record.save(make_overdue)
+        await _Roll._journal(SimpleNamespace(group=SimpleNamespace(key="dnd"), _step=trial.step), [], "")
+        seen.append(trial.step.update.status.overdue)
+
+    seen = []
+    await trial.open()
+    trial.during["first"] = look_again
+    await trial.run()
+    assert seen == [True]
+
+
+async def test_a_gate_that_works_again_is_no_longer_stalled(trial):
+    async def suspend():
+        del trial.during["first"]
+        await trial.step.record.save(make_overdue)
+        await trial.step.wait.suspend(await blocked(), 60)
+
+    await trial.open()
+    trial.during["first"] = suspend
+    await trial.run()
+    assert [(each.status.overdue, each.status.failing_since) for each in trial.waits] == [(False, None)]
+
+
+async def test_the_last_health_check_stays_stalled_from_one_activity_to_the_next(trial):
+    def stall_before_the_step_begins(update):
+        update.status.overdue, update.status.steps = True, []
+
+    async def check():
+        begun = trial.step.update.status.steps
+        await trial.step.record.save(stall_before_the_step_begins)
+        await trial.step.wait.check_deadlines(await blocked(), OnDeadline.STALL)
+        seen.append(trial.step.update.status.overdue)
+        await trial.step.record.save(lambda update: update.status.steps.extend(begun))
+
+    seen = []
+    await trial.open()
+    trial.during["first"] = check
+    await trial.run()
+    assert seen == [True]

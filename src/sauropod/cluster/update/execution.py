@@ -75,7 +75,8 @@ async def on_record(
             news["wait_seconds"] = suspension.seconds
         except NextBatchError as batch:
             await record.release()
-            context.between_batches[str(cluster)] = _version(record.update), batch.roll
+            if record.update.undoing == update.undoing:  # the way back must not go on with this roll
+                context.between_batches[str(cluster)] = _version(record.update), batch.roll
             news["title"] = f"{Progress.of(record.update).title}: {batch}"
         except (DirectionChangedError, RestartError):
             await record.release()

@@ -234,6 +234,8 @@ class _Roll:
         self, batch: Sequence[Manifest], reason: str, registered: Mapping[str, str] = {}, held: Mapping[str, int] = {}
     ) -> None:
         uids = {name_of(pod): uid_of(pod) for pod in batch}
+        if not (uids or self._step.journal.batch):
+            return  # a retry that passes a finished group must not renew the deadline
         entry = Batch(
             component=self.group.key,
             pods=uids,

@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 from typing import Protocol
 
 from sauropod.clients.concurrency import ChangeCounter
@@ -99,6 +100,7 @@ class Waiter:
 
     async def suspend(self, blocker: Blocker, seconds: float, state: str | None = None) -> None:
         """Reports the blocker, and ends the activity."""
+        self._failed_at = datetime.min.replace(tzinfo=UTC)  # the step has come this far, so earlier failures are over
         await self.check_deadlines(blocker, OnDeadline.STALL, state)
         raise SuspendedError(seconds)
 
@@ -157,7 +159,9 @@ class Waiter:
             outcome = Outcome.ROLLED_BACK if update.journal.frozen_at else Outcome.REFUSED
             await record.turn_back(outcome, f"{missed}: {blocker.fact}")
 
-        news = failing_since, bool(missed) or (status.overdue and failing_since is not None), state or status.state
+        # Until a step has begun, its deadline counts from this activity's start, which cannot undo an earlier miss.
+        stays_overdue = status.overdue and (failing_since is not None or begun is None)
+        news = failing_since, bool(missed) or stays_overdue, state or status.state
 
         def show(latest: Update) -> None:
             latest.status.blocker = blocker
