@@ -51,9 +51,13 @@ def test_a_history_that_cannot_be_replayed_ends_and_the_update_goes_on(memo, clu
     earlier = asyncio.run(begin_earlier_history(cluster, memo))
 
     cluster.configure(stuck_cell_removal=False)
-    worker()
+    second = worker()
     cluster.wait_for_state("Running")
     cluster.assert_serves(specs.NEW, cluster.first_cells)
     assert len(cluster.updates()) == 1 and run_of(cluster, cluster.update_workflow_id).run_id != earlier
     described = cluster.temporal("workflow", "describe", "-w", cluster.update_workflow_id, "-r", earlier, "-o", "json")
     assert json.loads(described.stdout)["workflowExecutionInfo"]["status"].endswith(("FAILED", "TERMINATED"))
+
+    second.kill()
+    assert "sdk_core" in second.log or not memo, "Temporal's SDK warns of the history, and its lines must be JSON too"
+    assert "\x1b" not in second.log and all(json.loads(line)["event"] for line in second.log.splitlines())

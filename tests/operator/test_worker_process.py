@@ -60,12 +60,3 @@ def test_the_charts_worker_answers_probes_over_ipv4_and_ipv6(worker, charts_host
     wait_until(lambda: "serving health" in process.log, explain=lambda: process.log)
     for host in ("127.0.0.1", "[::1]"):
         assert direct_session().get(f"http://{host}:{port}/healthz", timeout=30).ok
-
-
-def test_what_temporals_sdk_logs_is_json_too(cluster, worker):
-    process = worker()
-    queue = f"sauropod-{cluster.namespace}"
-    cluster.temporal("workflow", "start", "--type", "Unknown", "-t", queue, "-w", cluster.namespace)
-    cluster.wait_for(lambda: "sdk_core" in process.log)
-    process.kill()
-    assert "\x1b" not in process.log and all(json.loads(line)["event"] for line in process.log.splitlines())

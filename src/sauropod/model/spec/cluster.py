@@ -57,7 +57,7 @@ class BootstrapSpec(SpecModel):
 class ClusterFeatures(SpecModel):
     rpc_proxy_have_public_address: bool | None = field("Give RPC proxies a separate port for clients.")
     http_proxy_have_chyt_address: bool | None = field("Open ClickHouse ports on HTTP proxies.")
-    http_proxy_have_https_address: bool | None = field("GraphProgress HTTP proxies over HTTPS everywhere.")
+    http_proxy_have_https_address: bool | None = field("Reach HTTP proxies over HTTPS everywhere.")
     secure_cluster_transports: bool | None = field("Refuse a spec that leaves any connection unencrypted.")
     enable_image_heater: bool | None = field("Pull images onto nodes before pods need them.")
     enable_anchor_profiling_by_default: bool | None = field("Default for loggers' enableAnchorProfiling.")

@@ -66,6 +66,6 @@ class OauthUserInfoHandlerSpec(SpecModel):
 class OauthServiceSpec(SpecModel):
     host: str | None = field("The OAuth server's host.", min_length=1)
     port: int = field("The OAuth server's port.", 80)
-    secure: bool = field("GraphProgress it over HTTPS.", False)
+    secure: bool = field("Reach it over HTTPS.", False)
     user_info_handler: OauthUserInfoHandlerSpec | None = field("How a token's user is looked up.")
     disable_user_creation: bool | None = field("Admit only users who already exist.")

@@ -80,7 +80,7 @@ class UISpec(PodSpec):
     service_type: str = field("Type of the UI's Service.", "NodePort")
     http_node_port: Int32 | None = field("Node port of that Service.")
     use_insecure_cookies: bool = field("Let users log in over plain HTTP.", True)
-    secure: bool = field("GraphProgress the proxies over HTTPS.", False)
+    secure: bool = field("Reach the proxies over HTTPS.", False)
     resources: KubernetesObject = field("The container's requests and limits.", dict)
     instance_count: Int32 | None = field("Number of pods.")
     external_proxy: str | None = field("Proxy address that browsers use for uploads and downloads.")
