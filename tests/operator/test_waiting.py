@@ -19,23 +19,26 @@ def gateway(sandbox, tmp_path):
         yield gateway
 
 
-@pytest.mark.parametrize("seconds", [3, pytest.param(60, marks=pytest.mark.long)])
+@pytest.mark.parametrize("seconds", [0, pytest.param(60, marks=pytest.mark.long)])
 def test_approval_a_window_and_a_pause_cost_nothing_while_they_last(seconds, cluster, running, gateway):
     def footprint():
         run = run_of(cluster, cluster.update_workflow_id)
         pending = len(run.raw_description.pending_activities)
         return pending, run.run_id, run.history_length, len(gateway.taps[cluster.namespace].writes)
 
-    def has_settled():
+    def stands_still(duration):
         before = footprint()
-        time.sleep(2)
-        return before[0] == 0 and footprint() == before and before
+        time.sleep(duration)
+        return before[0] == 0 and footprint() == before
 
     def assert_idle(blocker):
         cluster.wait_for_blocker(blocker)
-        settled = cluster.wait_for(has_settled)
-        time.sleep(seconds)
-        assert footprint() == settled, blocker
+        cluster.wait_for(lambda: stands_still(4), f"the workflow to stand still while {blocker!r}")
+        if seconds:
+            assert stands_still(seconds), blocker
+
+    def approve():
+        cluster.ask(approve=cluster.record()["spec"]["plan"]["id"])
 
     shut = f"0 {(datetime.now(UTC).hour + 12) % 24} * * * 1h"
     notes = {"sauropod.dev/approval": "manual", "sauropod.dev/hold-after-snapshots": "true", WINDOW: shut}
@@ -43,10 +46,12 @@ def test_approval_a_window_and_a_pause_cost_nothing_while_they_last(seconds, clu
     cluster.edit(coreImage=specs.NEW)
     assert_idle("waits for approval")
 
-    cluster.ask(approve=cluster.record()["spec"]["plan"]["id"])
+    approve()
     assert_idle("window")
 
     cluster.patch({"metadata": {"annotations": {WINDOW: None}}})
+    cluster.wait_for_blocker("update yt-2: Wait for approval")
+    approve()
     assert_idle("on hold")
 
     cluster.ask(paused=False)
