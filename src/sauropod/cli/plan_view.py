@@ -101,9 +101,9 @@ def _expectation(preview: Preview) -> str:
     if preview.plan and preview.plan.scales_in and preview.expected_downtime_seconds is None:
         return "until spec.clusterMaintenance is removed"
     if preview.past_updates:
-        return (
-            f"{preview.expected_downtime_seconds:.1f} s, the median of {preview.past_updates} earlier updates like it"
-        )
+        many = f"the median of {preview.past_updates} earlier updates"
+        basis = many if preview.past_updates > 1 else "as in the one earlier update"
+        return f"{preview.expected_downtime_seconds:.1f} s, {basis} like it"
     return "none" if preview.expected_downtime_seconds == 0 else "unknown; this cluster has had no update like it"
 
 
