@@ -69,7 +69,7 @@ class Run:
         (self.ended_on,) = images
         found = end_state(self.cluster, self.ended_on)
         judged = (found | reference).keys() - self.unjudged
-        differing = {key: found.get(key) for key in judged if found.get(key) != reference.get(key)}
+        differing = [each for key in sorted(judged) for each in _differences(key, found.get(key), reference.get(key))]
         assert not differing, f"it differs from a fault-free run in {differing}"
         assert (not self.tap.spoil or self.tap.spoiled) and self.tap.garbles < 2, "the fault never struck"
 
@@ -97,6 +97,14 @@ def end_state(cluster, image):
         "pods": sorted(pod["metadata"]["name"] for pod in cluster.pods()),
         "jobs": sorted(job["metadata"]["name"] for job in cluster.api.list("jobs")),
     }
+
+
+def _differences(path, found, wanted):
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        for key in sorted(found | wanted):
+            yield from _differences(f"{path}.{key}", found.get(key), wanted.get(key))
+    elif found != wanted:
+        yield f"{path}: {found}, not {wanted}"
 
 
 class ReusedCluster:

@@ -54,7 +54,8 @@ def test_everything_rolls_within_a_reign_and_a_new_reign_takes_the_full_flow(clu
         f"pending_restart requested for dnd-{n}" for n in (0, 1, 2)
     ]
     assert {*drained, "disable_scheduler_jobs requested for end-1"} <= set(events(cluster, since))
-    assert {each["spec"]["updateStrategy"]["type"] for each in cluster.objects("statefulsets")} == {"RollingUpdate"}
+    for workload in cluster.objects("statefulsets"):
+        assert workload["spec"]["updateStrategy"] == {"type": "RollingUpdate", "rollingUpdate": {"partition": 0}}
     titles = [title for title, _ in activities_of(cluster, cluster.update_workflow_id)]
     assert sum(title.startswith("Roll masters") for title in titles) >= 3, titles
     assert all(any(f"dnd-{n}" in title for title in titles) for n in (0, 1, 2)), titles

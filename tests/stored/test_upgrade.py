@@ -61,4 +61,5 @@ def test_an_update_is_taken_over_at_every_step(sandbox, released_source, tmp_pat
         assert len(rig.steps) <= 2 * CLUSTERS
         runs = rig.wave([(step, "upgrade") for step in list(rig.steps)[half::2]])
         print(*(f"{run.step}: ended on {run.ended_on}" for run in runs), sep="\n")
-        assert [f"{run.step}: {run.failure}" for run in runs if run.failure] == []
+        failures = [f"{run.step}: {run.failure}" for run in runs if run.failure]
+        assert not failures, "\n".join(failures)

@@ -73,7 +73,7 @@ class Writer:
                 return await self.delete(manifest)
             earlier = [old for old in former if identity(old) == change.name]
             if manifest["kind"] in WORKLOADS:
-                manifest = _scaled(manifest, replicas, "OnDelete" if on_delete else "RollingUpdate")
+                manifest = _scaled(manifest, replicas, on_delete)
             elif all(old == change.action for old in earlier) and is_intact(manifest, await self.read(manifest)):
                 return None
             return await self.upsert(manifest, earlier, _RESTARTING_FIELDS if keep_pods else ())
@@ -200,8 +200,10 @@ def _claim_templates(workload: Manifest) -> Any:
     return intent(dig(workload, "spec", "volumeClaimTemplates", default=[]), "volumeClaimTemplates")
 
 
-def _scaled(workload: Manifest, replicas: int, strategy: str = "RollingUpdate") -> Manifest:
-    rolling = {"updateStrategy": {"type": strategy}} if workload["kind"] == "StatefulSet" else {}
+def _scaled(workload: Manifest, replicas: int, on_delete: bool = False) -> Manifest:
+    # Without a partition, Kubernetes creates as many pods from the old template as its status still counts.
+    strategy = {"type": "OnDelete"} if on_delete else {"type": "RollingUpdate", "rollingUpdate": {"partition": 0}}
+    rolling = {"updateStrategy": strategy} if workload["kind"] == "StatefulSet" else {}
     return workload | {"spec": workload["spec"] | {"replicas": replicas} | rolling}
 
 
