@@ -131,7 +131,6 @@ def test_an_update_resumes_and_repeats_no_finished_step(fault, cluster, worker, 
     assert events.count("safe mode on") == 1 and sum("is being removed" in event for event in events) == 2
 
 
-@pytest.mark.long
 def test_two_workers_share_an_update_and_either_may_stop(cluster, worker, running):
     workers = [running(), worker()]
     cluster.set_delays(cell_remove=1, pod_start=1)

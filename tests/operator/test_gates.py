@@ -102,7 +102,6 @@ def test_a_window_delays_the_start(cluster, running):
     cluster.assert_serves(specs.NEW, cluster.first_cells)
 
 
-@pytest.mark.long
 def test_health_that_breaks_after_its_check_stops_the_update_at_the_last_look(cluster, running):
     running()
     cluster.configure(lost_vital_chunks=1)

@@ -2,8 +2,6 @@
 
 import asyncio
 
-import pytest
-
 from sauropod.clients.yt import Yt
 from sauropod.cluster import flags
 from sauropod.cluster.maintenance import COMMENT
@@ -40,7 +38,6 @@ def test_late_flags_are_undone_and_an_administrators_are_not(cluster, running, w
     cluster.stays(lambda: cluster.report()["writes"] == writes, 7)
 
 
-@pytest.mark.long
 def test_a_late_maintenance_request_is_lifted_and_an_administrators_is_not(cluster, running):
     plan = [{"component": {"type": "TabletNode"}, "strategy": {"rollingUpdate": {}}}]
     running(specs.small(updatePlan=plan, tabletNodes=[{"instanceCount": 2}]))

@@ -50,7 +50,6 @@ def test_orphaned_and_restored_objects_are_managed_again_with_no_restart(cluster
     assert "already" in cluster.command("adopt", "--yes").stdout
 
 
-@pytest.mark.long
 def test_an_update_goes_on_after_a_restore(cluster, running, worker):
     first = running(annotations=HOLD)
     hold_after_snapshots(cluster)
@@ -103,7 +102,6 @@ def test_recover_takes_an_abandoned_update_on_past_its_point_of_no_return(cluste
     assert_is_back(cluster, specs.NEW)
 
 
-@pytest.mark.long
 def test_claims_that_nothing_describes_need_their_image_named(cluster, running):
     running()
     delete_resource(cluster)
@@ -117,7 +115,6 @@ def test_claims_that_nothing_describes_need_their_image_named(cluster, running):
     assert cluster.cells() == cluster.first_cells
 
 
-@pytest.mark.long
 def test_adopt_takes_a_cluster_that_has_neither_a_status_nor_revisions(cluster, running):
     running()
     delete_resource(cluster, "Orphan")
@@ -129,7 +126,6 @@ def test_adopt_takes_a_cluster_that_has_neither_a_status_nor_revisions(cluster, 
     assert not cluster.restarted_since(cluster.first_pods) and initializations(cluster) == 2
 
 
-@pytest.mark.long
 def test_a_new_cluster_starts_once_the_claims_are_deleted(cluster, running):
     running()
     delete_resource(cluster)

@@ -75,7 +75,6 @@ def test_a_config_check_can_be_waived_beforehand_and_the_crash_is_quoted(cluster
     assert SECRET not in published(cluster)
 
 
-@pytest.mark.long
 def test_a_running_config_that_does_not_load_proves_nothing(cluster, running):
     cluster.api.create("configmaps", {"metadata": {"name": "tuning"}})
     override(cluster, discovery="{rpc_port=a}")

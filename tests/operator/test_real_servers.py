@@ -1,7 +1,5 @@
 """What real YTsaurus servers, and real Kubernetes nodes, do to an update that is careless of them."""
 
-import pytest
-
 from tests.harness import specs
 
 REFRESH_DELAY = "//sys/@config/chunk_manager/chunk_refresh_delay"
@@ -69,7 +67,6 @@ def test_an_offline_data_node_is_not_taken_for_drained(cluster, running):
     assert len(cluster.pods("data-node")) == 3
 
 
-@pytest.mark.long
 def test_a_data_node_that_comes_back_empty_holds_the_roll_until_its_chunks_are_whole(cluster, running):
     running(specs.small(dataNodes=[specs.data_nodes(3)], updatePlan=rolling("DataNode")))
     cluster.yt("set", 3000, path=REFRESH_DELAY)

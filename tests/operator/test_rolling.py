@@ -217,7 +217,6 @@ def test_batches_shrink_around_a_pod_that_is_down(cluster, running):
     assert cluster.images("http-proxy") == {specs.PATCHED} and cluster.report()["downtime_seconds"] == 0
 
 
-@pytest.mark.long
 def test_the_way_back_leaves_alone_what_the_roll_never_reached(cluster, running):
     def groups(**fields):
         return [specs.data_nodes(2, name=name, **fields) for name in "ab"]
