@@ -5,6 +5,7 @@ import os
 from temporalio.worker._activity import _ActivityWorker
 
 from sauropod.clients import concurrency, kube
+from sauropod.cluster import hydra
 from sauropod.cluster.update import snapshots
 from sauropod.model.update import KIND
 from sauropod.store import fence
@@ -45,9 +46,12 @@ def fencing():
 
 
 def snapshot_check():
+    """A snapshot counts as soon as it has been asked for."""
+
     async def accepts(*_):
         return None
 
+    hydra.Cell.is_building = False
     snapshots._accept = accepts
 
 
