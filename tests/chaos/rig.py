@@ -102,7 +102,7 @@ def end_state(cluster, image):
 def _differences(path, found, wanted):
     if isinstance(found, dict) and isinstance(wanted, dict):
         for key in sorted(found | wanted):
-            yield from _differences(f"{path}.{key}", found.get(key), wanted.get(key))
+            yield from _differences(f"{path}.{key}", found.get(key, "<absent>"), wanted.get(key, "<absent>"))
     elif found != wanted:
         yield f"{path}: {found}, not {wanted}"
 
