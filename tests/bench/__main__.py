@@ -2,14 +2,15 @@
 
 import argparse
 import os
+import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 from sauropod.model.documents import read_documents
 from tests.bench import commands, downtime, scale
 from tests.bench.bench import OURS, UPSTREAM, Bench
 from tests.harness import upstream
-from tests.harness.sandbox import named_or_new_sandbox
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared/conformance"
@@ -43,16 +44,19 @@ def main():
     )
 
     print(f"The YTsaurus servers and the kubelet are simulated. Spec: {options.spec}. Runs: {options.runs}.")
-    with (
-        tempfile.TemporaryDirectory(prefix="sauropod-bench-") as folder,
-        named_or_new_sandbox(Path(folder), *(("--crds", options.crds) if compares else ())) as sandbox,
-    ):
-        operators = (OURS, UPSTREAM) if compares else (OURS,)
-        bench = Bench(sandbox, Path(folder), spec, operators, options.runs, options.picture)
+    operators, sandbox_options = ((OURS, UPSTREAM), ("--crds", options.crds)) if compares else ((OURS,), ())
+    failed = []
+    with tempfile.TemporaryDirectory(prefix="sauropod-bench-") as folder:
+        bench = Bench(Path(folder), sandbox_options, spec, operators, options.runs, options.picture)
         for name in options.part or parts:
             print(f"\n{name}: {parts[name].__doc__}", flush=True)
-            parts[name](bench)
+            try:
+                parts[name](bench)
+            except Exception:  # a run is long, so one part's failure must not cost the others' figures
+                traceback.print_exc()
+                failed.append(name)
+    return f"These parts failed: {', '.join(failed)}." if failed else None
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,14 +1,16 @@
-"""What the measurements share: a sandbox with one operator at a time, and the way figures are written."""
+"""What the measurements share: sandboxes, clusters in them, and the way figures are written."""
 
 import contextlib
 import os
 import statistics
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.harness import Cluster, RunningSandbox, wait_until
+from tests.harness import Cluster, RunningSandbox
 from tests.harness.releases import source_of
+from tests.harness.sandbox import running_sandbox
 from tests.harness.upstream import running_upstream
 from tests.harness.worker import Workers
 
@@ -19,33 +21,51 @@ PATIENCE = 1200
 
 @dataclass
 class Bench:
-    sandbox: RunningSandbox
     folder: Path
+    sandbox_options: tuple
     spec: dict
     operators: tuple[str, ...]
     runs: int
     picture: Path | None
+    _open_sandbox: RunningSandbox | None = None
 
     def environment(self, operator):
         return {"PYTHONPATH": str(source_of(RELEASED, self.folder))} if operator == RELEASED else {}
 
     @contextlib.contextmanager
+    def sandbox(self):
+        """A new sandbox, so that no measurement pays for what an earlier one left. Nested calls share it."""
+        if self._open_sandbox:
+            yield self._open_sandbox
+            return
+        with (
+            tempfile.TemporaryDirectory(dir=self.folder) as folder,
+            running_sandbox(Path(folder), *self.sandbox_options) as self._open_sandbox,
+        ):
+            try:
+                yield self._open_sandbox
+            finally:
+                self._open_sandbox = None
+
+    @contextlib.contextmanager
     def cluster(self):
-        with self.sandbox.namespace() as namespace, contextlib.closing(Cluster(self.sandbox, namespace)) as cluster:
+        with (
+            self.sandbox() as sandbox,
+            sandbox.namespace(keep=True) as namespace,
+            contextlib.closing(Cluster(sandbox, namespace)) as cluster,
+        ):
             yield cluster
-        # The next measurement must not share the processors with this one's removal.
-        wait_until(lambda: not self.sandbox.api.get("namespaces", namespace), timeout=PATIENCE)
 
     @contextlib.contextmanager
     def running(self, spec, operator=OURS):
         """A new cluster that serves, and the means to start more workers."""
         with self.cluster() as cluster, contextlib.ExitStack() as stack:
-            workers = stack.enter_context(Workers(self.sandbox, cluster.namespace, self.folder))
+            workers = stack.enter_context(Workers(cluster.sandbox, cluster.namespace, self.folder))
             if operator != UPSTREAM:
                 workers(**self.environment(operator))
                 cluster.apply(spec)
             else:
-                stack.enter_context(running_upstream(self.sandbox, cluster.namespace))
+                stack.enter_context(running_upstream(cluster.sandbox, cluster.namespace))
                 cluster.apply(spec, labels={})
             cluster.wait_for_state("Running", PATIENCE / 6)
             cluster.cells()

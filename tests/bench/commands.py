@@ -24,7 +24,7 @@ def commands(bench):
                 words = command.format(cluster.namespace).split()
                 env = settings_for(cluster.namespace) | bench.environment(operator)
                 started = time.monotonic()
-                bench.sandbox.run(sys.executable, "-m", "sauropod", *words, env=env)
+                cluster.sandbox.run(sys.executable, "-m", "sauropod", *words, env=env)
                 seconds[operator].append(time.monotonic() - started)
             ratio = median(seconds[OURS][1:]) / median(seconds[RELEASED][1:])
             row(command.split()[0], *(f"{key} {figure(each[1:], 2)}" for key, each in seconds.items()), f"{ratio:.2f}")

@@ -7,7 +7,7 @@ import time
 
 from tests.bench.bench import OURS, PATIENCE, RELEASED, cpu_seconds, figure, megabytes, row, update
 from tests.bench.downtime import when
-from tests.harness import Cluster, specs, wait_until
+from tests.harness import specs, wait_until
 from tests.harness.worker import Workers
 
 CLUSTERS, IDLE_SECONDS = 50, 60
@@ -64,11 +64,9 @@ def _measure(label, cluster, workers, **edit):
 @contextlib.contextmanager
 def _fleet(bench, count):
     """Clusters of five pods, on one worker."""
-    sandbox = bench.sandbox
-    with contextlib.ExitStack() as stack:
-        namespaces = [stack.enter_context(sandbox.namespace()) for _ in range(count)]
-        clusters = [stack.enter_context(contextlib.closing(Cluster(sandbox, each))) for each in namespaces]
-        worker = stack.enter_context(Workers(sandbox, namespaces[0], bench.folder))(SAUROPOD_NAMESPACES=None)
+    with bench.sandbox() as sandbox, contextlib.ExitStack() as stack:
+        clusters = [stack.enter_context(bench.cluster()) for _ in range(count)]
+        worker = stack.enter_context(Workers(sandbox, clusters[0].namespace, bench.folder))(SAUROPOD_NAMESPACES=None)
         for start in range(0, count, 25):
             for cluster in (some := clusters[start : start + 25]):
                 cluster.apply(specs.small())
@@ -79,7 +77,7 @@ def _fleet(bench, count):
 def idle(bench):
     """200 clusters on one worker."""
     with _fleet(bench, 200) as fleet:
-        _idle("Idle", bench.sandbox, *fleet)
+        _idle(*fleet)
 
 
 def many(bench):
@@ -103,7 +101,8 @@ def _await(clusters):
         cluster.wait_for_state("Running", PATIENCE)
 
 
-def _idle(label, sandbox, worker, clusters):
+def _idle(worker, clusters):
+    sandbox = clusters[0].sandbox
     query = "ExecutionStatus = 'Running' AND WorkflowId IN ({})".format(
         ", ".join(repr(c.workflow_id) for c in clusters)
     )
@@ -116,4 +115,4 @@ def _idle(label, sandbox, worker, clusters):
     writes += sum(each.report()["writes"] for each in clusters) + sum(len(each.events) for each in recordings)
     for each in recordings:
         each.stop()
-    row(f"{label} for {IDLE_SECONDS} s", f"{writes} writes", f"{share:.2%} of a core", f"{megabytes(worker)} MB")
+    row(f"Idle for {IDLE_SECONDS} s", f"{writes} writes", f"{share:.2%} of a core", f"{megabytes(worker)} MB")
