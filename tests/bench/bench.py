@@ -80,7 +80,7 @@ def update(cluster, **fields):
     cluster.edit(**fields)
     while "Updating" not in (states := cluster.states(catch_up=False)) or states[-1] != "Running":
         assert time.time() - edited < (PATIENCE if "Updating" in states else 30), cluster.describe()
-        time.sleep(0.02)
+        time.sleep(max(0.02, (time.time() - edited) / 1000))  # each look goes through all the states so far
     seconds = time.time() - edited
     report = cluster.wait_for(lambda: (found := cluster.report())["serving"] and found)
     cluster.forget_history()
