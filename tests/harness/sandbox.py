@@ -159,8 +159,8 @@ class SandboxOnDemand:
 
 
 @contextlib.contextmanager
-def named_or_new_sandbox(folder, *options):
-    """For the suites that run outside pytest."""
+def named_or_new_sandbox(folder):
+    """For the fault matrix, which runs outside pytest."""
     named = os.environ.get("SAUROPOD_TEST_SANDBOX")
-    with contextlib.nullcontext(RunningSandbox(named)) if named else running_sandbox(folder, *options) as sandbox:
+    with contextlib.nullcontext(RunningSandbox(named)) if named else running_sandbox(folder) as sandbox:
         yield sandbox
