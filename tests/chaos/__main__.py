@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.chaos.faults import FAULTS, faults_for
+from tests.chaos.faults import FAULTS, OF_THE_WORKER, faults_for
 from tests.chaos.flows import FLOWS
 from tests.chaos.rig import Rig
 from tests.harness.sandbox import named_or_new_sandbox
@@ -16,20 +16,23 @@ from tests.harness.sandbox import named_or_new_sandbox
 HEAD = "| Flow | Steps | Runs | Writes spoiled | Went through | Went back | Failed |"
 
 
-def waves(steps, size):
-    """Neighbouring steps go together, so that none is held for long."""
-    count = -(-len(steps) // size)
-    return [steps[len(steps) * n // count : len(steps) * (n + 1) // count] for n in range(count)]
+def waves(steps, faults, size):
+    """A fault of the worker shares no wave. Its neighbouring steps go together, so that none is held for long."""
+    shared = [(step, fault) for fault in faults if fault not in OF_THE_WORKER for step in steps]
+    for cases in (shared, *([(step, fault) for step in steps] for fault in faults if fault in OF_THE_WORKER)):
+        count = -(-len(cases) // size)
+        yield from (cases[len(cases) * n // count : len(cases) * (n + 1) // count] for n in range(count))
 
 
 def sweep(rig, name, options):
     steps = [step for step in rig.steps if not options.step or step in options.step]
-    for fault in options.fault or faults_for(rig.flow):
-        started = time.monotonic()
-        runs = [run for wave in waves(steps, options.clusters) for run in rig.wave([(each, fault) for each in wave])]
+    faults = [fault for fault in faults_for(rig.flow) if not options.fault or fault in options.fault]
+    for cases in waves(steps, faults, options.clusters):
+        started, runs = time.monotonic(), rig.wave(cases)
         for run in (run for run in runs if run.failure):
-            print(f"FAILED {name}, {fault}, at {run.step}: {run.failure}")
-        print(f"{name}, {fault}: {len(runs)} runs in {time.monotonic() - started:.0f} s", flush=True)
+            print(f"FAILED {name}, {run.fault}, at {run.step}: {run.failure}")
+        counts = ", ".join(f"{fault} ({count})" for fault, count in Counter(run.fault for run in runs).items())
+        print(f"{name}, {counts}: {len(runs)} runs in {time.monotonic() - started:.0f} s", flush=True)
         yield from runs
 
 
