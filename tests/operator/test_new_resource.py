@@ -2,8 +2,14 @@
 
 import pytest
 
+from sauropod.clients.context import Context
+from sauropod.clients.kube import Kube
+from sauropod.cluster.update.context import StepContext
+from sauropod.model.update import Update
+from sauropod.store.fence import FencedRecord, RestartError
 from tests.harness import specs
 from tests.harness.losses import BACKED_UP, delete_resource, hold_after_snapshots, restore_from_backup
+from tests.model.situations import choice, edit
 
 HOLD = {"sauropod.dev/hold-after-snapshots": "true"}
 INITIALIZATION = ("CellsInitialization", "ClusterInitialization")
@@ -61,6 +67,21 @@ def test_an_update_goes_on_after_a_restore(cluster, running, worker):
     cluster.wait_for_state("Running")
     cluster.assert_serves(specs.NEW, cluster.first_cells)
     assert initializations(cluster) == 2 and len(cluster.updates()) == 1
+
+
+async def test_a_running_step_does_not_take_a_later_resource_for_its_own(sandbox, cluster, monkeypatch):
+    """With no status, the later one looks like a cluster that has yet to be created, whose masters need no plan."""
+    monkeypatch.setenv("KUBECONFIG", sandbox.env["KUBECONFIG"])
+    resource = cluster.apply(specs.small())
+    update = Update.opening(resource, 1, choice(*edit("ds")).plan)
+    async with Kube.connect() as kube:
+        context = Context(kube)
+        step = StepContext(context, FencedRecord(context, update, resource, None), wait=None)
+        assert (await step.assess()).observed.resource["metadata"]["uid"] == resource["metadata"]["uid"]
+        delete_resource(cluster)
+        cluster.apply(specs.small(coreImage=specs.NEW))
+        with pytest.raises(RestartError):
+            await step.assess()
 
 
 def test_kept_claims_take_only_their_own_image(cluster, running):

@@ -114,6 +114,12 @@ class FencedRecord:
         await self._reread()
         await self.save(lambda _: None)  # a cancel that has just arrived turns the update here
 
+    async def refresh_resource(self) -> None:
+        """A later resource of the same name counts as none, until reconciliation has bound the record to it."""
+        async with self._mirroring:
+            spec = self.update.spec
+            self.resource = self._own(await self._kube.get(spec.kind, self.update.namespace, spec.cluster))
+
     def require_current(self) -> None:
         if self._loss:
             raise self._loss
@@ -174,10 +180,7 @@ class FencedRecord:
                 await self._reread()
                 await self._save(self._require_fence)
                 await self._copy()
-                async with self._mirroring:
-                    self.resource = self._own(
-                        await self._kube.get(self.update.spec.kind, self.update.namespace, self.update.spec.cluster)
-                    )
+                await self.refresh_resource()
                 self.policy = await operations.read_policy(self._kube, self.update.namespace, self.update.key)
                 if self._versions() != before:
                     self._changes.anything.note()

@@ -75,8 +75,8 @@ class StepContext:
 
     async def assess(self) -> Assessment | None:
         """Compares the cluster with the spec as it is now. Gives None if that spec is refused."""
-        kube, namespace, name = self.context.kube, self.update.namespace, self.update.spec.cluster
-        resource = await kube.get(self.resource["kind"], namespace, name) or self.resource
+        await self.record.refresh_resource()
+        kube, namespace, resource = self.context.kube, self.update.namespace, self.resource
         with contextlib.suppress(SpecError, NeedsAdoptionError):
             return await assess(
                 self.context, await observe(kube, resource, await list_updates(kube, namespace, self.update.key))
