@@ -77,6 +77,9 @@ class Run:
             return is_settled and not self.cluster.record().get("metadata", {}).get("finalizers")
 
         self.cluster.wait_for_resource(has_ended, "the update to end")
+        if self.flow.request == ("Backup",):  # the state stays Running, so it does not show when the repairs are done
+            describe = ("workflow", "describe", "-w", self.cluster.workflow_id, "-o", "json")
+            self.cluster.wait_for(lambda: "STATUS_RUNNING" not in self.cluster.temporal(*describe, check=False).stdout)
 
     def judge(self, reference):
         self.wait_for_end()
@@ -95,6 +98,8 @@ class Run:
         reference = reference or found
         judged = (found | reference).keys() - self.unjudged
         differing = [each for key in sorted(judged) for each in _differences(key, found.get(key), reference.get(key))]
+        if self.stopped_servers:  # a workload that was made anew has not been restarted
+            differing = [each for each in differing if not each.endswith("restartedAt: <absent>, not TIME")]
         assert not differing, f"it differs from a fault-free run in {differing}"
         assert (not self.tap.spoil or self.tap.spoiled) and self.tap.garbles < 2, "the fault never struck"
 
