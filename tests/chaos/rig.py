@@ -98,7 +98,8 @@ class Run:
         reference = reference or found
         judged = (found | reference).keys() - self.unjudged
         differing = [each for key in sorted(judged) for each in _differences(key, found.get(key), reference.get(key))]
-        if self.stopped_servers:  # a workload that was made anew has not been restarted
+        # A workload has not been restarted if it was made anew, or if its restart was cancelled in time.
+        if self.stopped_servers or self.outcome == "Cancelled":
             differing = [each for each in differing if not each.endswith("restartedAt: <absent>, not TIME")]
         assert not differing, f"it differs from a fault-free run in {differing}"
         assert (not self.tap.spoil or self.tap.spoiled) and self.tap.garbles < 2, "the fault never struck"
