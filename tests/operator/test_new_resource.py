@@ -4,7 +4,9 @@ import pytest
 
 from sauropod.clients.context import Context
 from sauropod.clients.kube import Kube
+from sauropod.cluster.objects import Writer
 from sauropod.cluster.update.context import StepContext
+from sauropod.model.manifests import controller_uid
 from sauropod.model.update import Update
 from sauropod.store.fence import FencedRecord, RestartError
 from tests.harness import specs
@@ -82,6 +84,21 @@ async def test_a_running_step_does_not_take_a_later_resource_for_its_own(sandbox
         cluster.apply(specs.small(coreImage=specs.NEW))
         with pytest.raises(RestartError):
             await step.assess()
+
+
+async def test_a_late_write_does_not_hand_an_orphan_to_the_garbage_collector(sandbox, cluster, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", sandbox.env["KUBECONFIG"])
+    wanted = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "kept", "namespace": cluster.namespace}}
+    async with Kube.connect() as kube:
+        late = Writer(kube, cluster.apply(specs.small()))
+        await late.upsert(wanted)
+        delete_resource(cluster, "Orphan")
+        assert (await late.upsert(wanted)).reason == "Orphaned"
+        later = Writer(kube, cluster.apply(specs.small()))
+        assert (await late.upsert(wanted)).reason == "Orphaned"
+        assert controller_uid(await late.read(wanted)) is None
+        assert await later.upsert(wanted) is None
+        assert controller_uid(await later.read(wanted)) == later.owner["metadata"]["uid"]
 
 
 def test_kept_claims_take_only_their_own_image(cluster, running):

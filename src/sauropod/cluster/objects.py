@@ -121,6 +121,9 @@ class Writer:
             return Blocker(reason="Terminating", message=f"the old {identity(live)} is still being deleted")
         elif controller_uid(live) not in (None, self.owner["metadata"]["uid"]):
             return Blocker(reason="NameTaken", message=f"{identity(live)} belongs to another resource", failing=True)
+        elif controller_uid(live) is None and not await self._owner_exists():
+            # Under an owner that is gone, the garbage collector would delete what `--cascade=orphan` has just kept.
+            return Blocker(reason="Orphaned", message=f"{identity(live)} is left alone, since its resource was deleted")
         else:
             body = self._edited(live, wanted, earlier, keep)
             if _claim_templates(body) == _claim_templates(live):
@@ -134,6 +137,10 @@ class Writer:
             message = f"the API server, or a webhook, does not store {identity(wanted)} as it is written"
             return Blocker(reason="Rewritten", message=message, failing=True)
         return None
+
+    async def _owner_exists(self) -> bool:
+        found = await self.read(self.owner, metadata_only=True)
+        return bool(found and not is_deleting(found) and found["metadata"]["uid"] == self.owner["metadata"]["uid"])
 
     def _edited(self, live: Manifest, wanted: Manifest, earlier: Sequence[Manifest], keep: Collection[str]) -> Manifest:
         body = merged(live, wanted, earlier)
