@@ -6,6 +6,9 @@ import pytest
 
 from sauropod.model.conditions import MESSAGE_LIMIT, READY, RECONCILING, STALLED, Conditions
 from sauropod.model.crd import ytsaurus_crd
+from sauropod.model.status import ClusterStatus
+from sauropod.model.update import Outcome, Update
+from tests.model.situations import choice, edit
 
 THEN = datetime(2026, 1, 1, tzinfo=UTC)
 NOW = THEN + timedelta(minutes=1)
@@ -104,3 +107,14 @@ def test_a_mirror_copies_ready_or_takes_the_fallback():
 def test_a_resource_that_no_worker_has_seen_is_not_current():
     schema = ytsaurus_crd()["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     assert schema["properties"]["status"]["default"]["observedGeneration"] == -1
+
+
+def test_an_update_that_ended_over_an_invalid_spec_is_not_said_to_be_under_way():
+    resource = {"kind": "Ytsaurus", "metadata": {"name": "yt", "namespace": "ns", "uid": "1", "generation": 2}}
+    status, update = ClusterStatus(resource, NOW), Update.opening(resource, 1, choice(*edit("ds")).plan)
+    status.show_update(update)
+    assert status.conditions.get("UpToDate").message == "update yt-1 is under way"
+    update.status.outcome = Outcome.SUCCEEDED
+    status.show_update(update)
+    status.show_problem("InvalidSpec", "spec.coreImage: is missing")
+    assert status.conditions.get("UpToDate").message.startswith("update yt-1 has ended")

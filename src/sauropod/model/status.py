@@ -168,7 +168,9 @@ class ClusterStatus:
         self.observe()
         conditions, status, targets = self.conditions, update.status, update.plan.targets
         conditions.mirror(LAST_UPDATE, status.conditions, (False, "Pending", f"update {update.name} is starting"))
-        conditions.set(UP_TO_DATE, False, "Updating", f"update {update.name} is under way")
+        # This outlasts the update if an edit has made the spec invalid meanwhile.
+        progress = "has ended, and the spec has not been compared since" if update.finished else "is under way"
+        conditions.set(UP_TO_DATE, False, "Updating", f"update {update.name} {progress}")
         self._update |= {
             "state": status.state or "None",
             "updatingComponents": [{"type": t.type} | ({"name": t.group} if t.group else {}) for t in targets],
