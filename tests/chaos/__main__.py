@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.chaos.faults import FAULTS, OF_THE_WORKER, faults_for
+from tests.chaos.faults import FAULTS, OF_THE_WORKER
 from tests.chaos.flows import FLOWS
 from tests.chaos.rig import Rig
 from tests.harness.sandbox import named_or_new_sandbox
@@ -26,7 +26,7 @@ def waves(steps, faults, size):
 
 def sweep(rig, name, options):
     steps = [step for step in rig.steps if not options.step or step in options.step]
-    faults = [fault for fault in faults_for(rig.flow) if not options.fault or fault in options.fault]
+    faults = [fault for fault in FAULTS if not options.fault or fault in options.fault]
     for cases in waves(steps, faults, options.clusters):
         started, runs = time.monotonic(), rig.wave(cases)
         for run in (run for run in runs if run.failure):

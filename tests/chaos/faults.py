@@ -90,18 +90,20 @@ def pause(run):
 
 def edit(run):
     fix = run.flow.image(run.version, fix=1)
-    run.cluster.apply(run.flow.spec(fix))
-    run.may_end_on = {fix}
+    run.cluster.apply(run.flow.spec_during(fix))
+    run.may_end_on, run.may_be_superseded = {fix}, True
 
 
 def revert(run):
-    run.cluster.apply(run.flow.spec(run.old))
+    run.cluster.apply(run.flow.spec_before(run.old))
     run.may_end_on |= {run.old}
+    run.may_be_superseded = True
 
 
 def empty_plan(run):
     run.cluster.edit(updatePlan=[])
     run.may_end_on |= {run.old}
+    run.may_be_superseded = True
 
 
 def delete_all(*plurals, labels="ytsaurus.tech/cluster-name"):
@@ -132,7 +134,7 @@ def delete_record(run):
 
 def orphan_and_apply(run):
     losses.delete_resource(run.cluster, "Orphan")
-    run.cluster.apply(run.flow.spec(run.new))
+    run.cluster.apply(run.flow.spec_during(run.new))
     run.may_be_cancelled = True
     run.may_end_on |= {run.old}
 
@@ -167,9 +169,3 @@ LOSSES = {
 }
 OF_EACH_WRITE = {"writes fail": "fail", "replies lost": "lose"}
 FAULTS = (*OF_EACH_WRITE, *OF_A_CLUSTER, *LOSSES, *OF_THE_WORKER)
-_OF_THE_SPEC = ("spec edited", "spec reverted", "updatePlan emptied", "resource orphaned and applied")
-
-
-def faults_for(flow):
-    """Those that apply a whole spec would take a new master cell out of it."""
-    return [fault for fault in FAULTS if not (flow.adds_cell and fault in _OF_THE_SPEC)]

@@ -25,6 +25,12 @@ class Flow:
     def changes_image(self):
         return not (self.request or self.adds_cell)
 
+    def spec_before(self, image):
+        return self.spec(image) | ({"clusterMaintenance": {"shutdown": "ExceptMasters"}} if self.adds_cell else {})
+
+    def spec_during(self, image):
+        return self.spec_before(image) | (NEW_CELL if self.adds_cell else {})
+
     def image(self, version, fix=0):
         """Each version is the next reign, unless the flow keeps to one; a fix always keeps its version's."""
         if self.keeps_reign:  # one build under many tags, since tablet nodes roll to no other without a waiver
@@ -54,7 +60,7 @@ def _serving(**fields):
 
 
 NEW_CELL = {
-    "primaryMasters": {"roles": ["cypress_node_host", "chunk_host", "transaction_coordinator"]},
+    "primaryMasters": specs.masters(roles=["cypress_node_host", "chunk_host", "transaction_coordinator"]),
     "secondaryMasters": [specs.cell(2)],
 }
 _THREE_MASTERS = specs.rolling()["primaryMasters"]

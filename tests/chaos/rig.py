@@ -7,7 +7,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.chaos import faults
-from tests.chaos.flows import NEW_CELL
 from tests.chaos.gateway import Gateway, Tap
 from tests.harness import Cluster
 from tests.harness.worker import Workers
@@ -28,6 +27,7 @@ class Run:
         self.new = flow.image(self.version) if flow.changes_image else self.old
         self.request = self.outcome = None
         self.may_be_cancelled = bool(flow.cancel_at)
+        self.may_be_superseded = False
         self.may_end_on = {self.old if flow.cancel_at else self.new}
         self.ended_on = self.failure = self.quiet_since = None
         self.unjudged = set()
@@ -45,7 +45,7 @@ class Run:
 
     def prepare(self):
         if self.flow.adds_cell:
-            self.cluster.edit(clusterMaintenance={"shutdown": "ExceptMasters"})
+            self.cluster.apply(self.flow.spec_before(self.old))
             self.wait_for_end()
 
     def start(self, nth):
@@ -55,10 +55,8 @@ class Run:
         tap.trap = (self.flow.cancel_at, 2) if self.flow.cancel_at else trap
         if self.flow.request:
             self.request = self.cluster.request(*self.flow.request)
-        elif self.flow.adds_cell:
-            self.cluster.edit(**NEW_CELL)
         else:
-            self.cluster.apply(self.flow.spec(self.new))
+            self.cluster.apply(self.flow.spec_during(self.new))
         if self.flow.cancel_at:
             self.cluster.wait_for(lambda: tap.held, f"the step {self.flow.cancel_at}")
             self.cluster.ask(cancel=True)
@@ -73,7 +71,9 @@ class Run:
         def has_ended(resource):
             status = resource.get("status", {})
             is_current = status.get("observedGeneration") == resource["metadata"]["generation"]
-            is_settled = is_current and status["state"] in ("Running", "UpdateBlocked", "Maintenance")
+            # A spec that was reverted too late lacks the new cell, and must be refused.
+            lacks_cell = self.flow.adds_cell and "must keep master cell 2" in str(status.get("conditions"))
+            is_settled = is_current and (lacks_cell or status["state"] in ("Running", "UpdateBlocked", "Maintenance"))
             return is_settled and not self.cluster.record().get("metadata", {}).get("finalizers")
 
         self.cluster.wait_for_resource(has_ended, "the update to end")
@@ -85,7 +85,9 @@ class Run:
         self.wait_for_end()
         self.outcome = self.cluster.outcome(self.request)[0] if self.request else self.status.get("outcome")
         if not self.flow.changes_image:
-            assert self.outcome in ("Succeeded", self.may_be_cancelled and "Cancelled"), self.cluster.describe()
+            allowed = ["Succeeded", self.may_be_cancelled and "Cancelled"]
+            allowed += ["Superseded"] if self.flow.adds_cell and self.may_be_superseded else []
+            assert self.outcome in allowed, self.cluster.describe()
         if self.flow.adds_cell:
             self._start_again()
         self.quiet_since = time.monotonic()
@@ -105,15 +107,19 @@ class Run:
         assert (not self.tap.spoil or self.tap.spoiled) and self.tap.garbles < 2, "the fault never struck"
 
     def _start_again(self):
-        """A cancelled addition must leave a cluster that serves, and to which the cell can still be added."""
+        """An addition that did not succeed must leave masters that work, and to which the cell can still be added."""
         self.tap.step = None
-        if self.outcome == "Cancelled":
-            report = self.cluster.report()
-            assert report["enable_chunk_refresh"] and not report["read_only"] and not self.cluster.pods("master-2")
-            self.cluster.command("retry")
+        report, is_added = self.cluster.report(), self.outcome == "Succeeded"
+        assert report["enable_chunk_refresh"] and not report["read_only"], self.cluster.describe()
+        assert bool(self.cluster.pods("master-2")) == is_added, self.cluster.describe()
+        if not is_added:
+            self.cluster.apply(self.flow.spec_during(self.old))
+            if self.outcome == "Cancelled":
+                self.cluster.command("retry")
             self.cluster.wait_for(lambda: self.status.get("outcome") == "Succeeded")
             self.wait_for_end()
-        self.cluster.edit(clusterMaintenance=None)
+        (image,) = self.may_end_on
+        self.cluster.apply({k: v for k, v in self.flow.spec_during(image).items() if k != "clusterMaintenance"})
         self.cluster.wait_for_state("Running")
 
     def judge_quiet(self):
