@@ -88,22 +88,28 @@ def pause(run):
     run.cluster.wait_for(lambda: run.status["requests"][-1]["control"] == "resume")
 
 
+def _allow_dropping_the_cell(run):
+    """An addition that is still at its gates follows the spec, which no longer permits it."""
+    run.may_be_cancelled |= run.flow.adds_cell and not run.status.get("journal", {}).get("frozenAt")
+
+
 def edit(run):
     fix = run.flow.image(run.version, fix=1)
     run.cluster.apply(run.flow.spec_during(fix))
-    run.may_end_on, run.may_be_superseded = {fix}, True
+    run.may_end_on = {fix}
+    _allow_dropping_the_cell(run)
 
 
 def revert(run):
     run.cluster.apply(run.flow.spec_before(run.old))
     run.may_end_on |= {run.old}
-    run.may_be_superseded = True
+    _allow_dropping_the_cell(run)
 
 
 def empty_plan(run):
     run.cluster.edit(updatePlan=[])
     run.may_end_on |= {run.old}
-    run.may_be_superseded = True
+    _allow_dropping_the_cell(run)
 
 
 def delete_all(*plurals, labels="ytsaurus.tech/cluster-name"):

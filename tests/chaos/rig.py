@@ -27,7 +27,6 @@ class Run:
         self.new = flow.image(self.version) if flow.changes_image else self.old
         self.request = self.outcome = None
         self.may_be_cancelled = bool(flow.cancel_at)
-        self.may_be_superseded = False
         self.may_end_on = {self.old if flow.cancel_at else self.new}
         self.ended_on = self.failure = self.quiet_since = None
         self.unjudged = set()
@@ -85,9 +84,7 @@ class Run:
         self.wait_for_end()
         self.outcome = self.cluster.outcome(self.request)[0] if self.request else self.status.get("outcome")
         if not self.flow.changes_image:
-            allowed = ["Succeeded", self.may_be_cancelled and "Cancelled"]
-            allowed += ["Superseded"] if self.flow.adds_cell and self.may_be_superseded else []
-            assert self.outcome in allowed, self.cluster.describe()
+            assert self.outcome in ("Succeeded", self.may_be_cancelled and "Cancelled"), self.cluster.describe()
         if self.flow.adds_cell:
             self._start_again()
         self.quiet_since = time.monotonic()
@@ -113,8 +110,9 @@ class Run:
         assert report["enable_chunk_refresh"] and not report["read_only"], self.cluster.describe()
         assert bool(self.cluster.pods("master-2")) == is_added, self.cluster.describe()
         if not is_added:
+            is_held = self.status["rollback"].get("hold")
             self.cluster.apply(self.flow.spec_during(self.old))
-            if self.outcome == "Cancelled":
+            if is_held:
                 self.cluster.command("retry")
             self.cluster.wait_for(lambda: self.status.get("outcome") == "Succeeded")
             self.wait_for_end()
