@@ -12,7 +12,6 @@ from tests.model.situations import choice, edit
 
 
 async def test_a_signal_lifts_only_its_own_pause_until_it_is_trusted(sandbox, cluster, monkeypatch):
-    monkeypatch.setattr("kubernetes.aio.config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION", sandbox.env["KUBECONFIG"])
     monkeypatch.setenv("KUBECONFIG", sandbox.env["KUBECONFIG"])
     opening = Update.opening(cluster.apply(specs.small()), 1, choice(*edit("ms")).plan)
     ref = ClusterRef(namespace=cluster.namespace, name=cluster.name)

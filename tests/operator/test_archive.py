@@ -21,7 +21,6 @@ async def test_a_year_of_what_changed_something_is_kept(sandbox, cluster, monkey
         update.status.finished_at, update.journal.frozen_at = at, at if changed else None
         return update
 
-    monkeypatch.setattr("kubernetes.aio.config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION", sandbox.env["KUBECONFIG"])
     monkeypatch.setenv("KUBECONFIG", sandbox.env["KUBECONFIG"])
     async with Kube.connect() as kube:
         for _ in range(2):  # it is safe to repeat

@@ -117,7 +117,8 @@ class Kube:
             if _in_cluster():
                 config.load_incluster_config(client_configuration=settings)
             else:
-                login = Login(await config.load_kube_config(client_configuration=settings), settings)
+                paths = os.environ.get("KUBECONFIG") or "~/.kube/config"  # the library reads it only when imported
+                login = Login(await config.load_kube_config(paths, client_configuration=settings), settings)
         except config.ConfigException as error:
             raise UserError(f"cannot configure Kubernetes: {error} Set KUBECONFIG.") from None
         async with client.ApiClient(settings) as api:
