@@ -19,6 +19,7 @@ from sauropod.model.manifests import (
     dig,
     identity,
     intent,
+    is_alive,
     is_deleting,
     name_of,
     owned,
@@ -139,8 +140,7 @@ class Writer:
         return None
 
     async def _owner_exists(self) -> bool:
-        found = await self.read(self.owner, metadata_only=True)
-        return bool(found and not is_deleting(found) and found["metadata"]["uid"] == self.owner["metadata"]["uid"])
+        return is_alive(await self.read(self.owner, metadata_only=True), self.owner["metadata"]["uid"])
 
     def _edited(self, live: Manifest, wanted: Manifest, earlier: Sequence[Manifest], keep: Collection[str]) -> Manifest:
         body = merged(live, wanted, earlier)

@@ -171,6 +171,11 @@ def _is_filled_in(node: Manifest, parent: str, key: str) -> bool:
     return key in _NOT_INTENT or value in _DEFAULTS.get(key, ())
 
 
+def is_alive(found: Manifest | None, uid: str) -> bool:
+    """Whether this is the object with that uid, as opposed to a later one of its name, and is not being deleted."""
+    return bool(found and not is_deleting(found) and found["metadata"]["uid"] == uid)
+
+
 def owner_reference(owner: Manifest) -> Manifest:
     reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name_of(owner)}
     return reference | {"uid": owner["metadata"]["uid"], "controller": True}

@@ -13,7 +13,7 @@ from sauropod.clients.context import Context
 from sauropod.clients.kube import KubeError
 from sauropod.model.controls import Control
 from sauropod.model.errors import FencedError
-from sauropod.model.manifests import dig, is_deleting
+from sauropod.model.manifests import dig, is_alive
 from sauropod.model.rendered import Manifest
 from sauropod.model.update import Outcome, Update
 from sauropod.store import copies, operations, record_copy, records
@@ -232,8 +232,7 @@ class FencedRecord:
             raise FencedError(f"another attempt has taken over update {update.name}")
 
     def _own(self, resource: Manifest | None) -> Manifest | None:
-        alive = resource and not is_deleting(resource) and resource["metadata"]["uid"] == self.update.spec.cluster_uid
-        return resource if alive else None
+        return resource if is_alive(resource, self.update.spec.cluster_uid) else None
 
 
 def _essence(update: Update) -> object:
